@@ -1,0 +1,216 @@
+//! Reading the envelope: validate first, and allocate little more than has been read.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::Hasher;
+
+use twox_hash::XxHash3_64;
+
+use super::{
+    CHECKSUM_LEN, Checksum, FIXED_HEADER_LEN, FormatError, Kind, MAGIC, MAX_PARAMETERS, PIECE_LEN,
+    VERSION, header_len, new_checksum,
+};
+use crate::memory;
+
+/// Where a file comes from.
+#[non_exhaustive]
+pub enum Source<'a> {
+    /// Exactly one file.
+    Bytes(&'a [u8]),
+    /// A stream, which is read up to the end of the file and no further.
+    #[cfg(feature = "std")]
+    Stream(&'a mut dyn std::io::Read),
+}
+
+impl Source<'_> {
+    fn fill(&mut self, buffer: &mut [u8]) -> Result<(), FormatError> {
+        match self {
+            Self::Bytes(bytes) => {
+                let front = bytes.split_off(..buffer.len()).ok_or(FormatError::Truncated)?;
+                buffer.copy_from_slice(front);
+                Ok(())
+            }
+            #[cfg(feature = "std")]
+            Self::Stream(stream) => stream.read_exact(buffer).map_err(|error| match error.kind() {
+                std::io::ErrorKind::UnexpectedEof => FormatError::Truncated,
+                _ => FormatError::Io(error),
+            }),
+        }
+    }
+
+    fn known_len(&self) -> Option<usize> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes.len()),
+            #[cfg(feature = "std")]
+            Self::Stream(_) => None,
+        }
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("len", &self.known_len()).finish()
+    }
+}
+
+/// A file whose header is sound. Take its parameters and its body, then [`finish`](Self::finish).
+pub struct Reader<'a> {
+    source: Source<'a>,
+    parameters: alloc::vec::IntoIter<u64>,
+    unread: u64,
+    checksum: Option<Checksum>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads and checks the header.
+    ///
+    /// # Errors
+    /// If the header is damaged or of another kind, or bytes in memory have the wrong length.
+    pub fn open(source: Source<'a>, expected: Kind) -> Result<Self, FormatError> {
+        match Self::open_any(source)? {
+            (found, reader) if found == expected => Ok(reader),
+            (found, _) => Err(FormatError::WrongKind { expected, found }),
+        }
+    }
+
+    pub(super) fn open_any(mut source: Source<'a>) -> Result<(Kind, Self), FormatError> {
+        let mut header = alloc::vec![0; FIXED_HEADER_LEN];
+        let (magic, rest) = header.split_at_mut(MAGIC.len());
+        source.fill(magic)?;
+        if magic != MAGIC {
+            return Err(FormatError::NotSeen);
+        }
+        source.fill(rest)?;
+        let [version_and_kind, count, body_len] = bytemuck::pod_read_unaligned::<[u64; 3]>(rest).map(u64::from_le);
+        if version_and_kind as u32 != VERSION {
+            return Err(FormatError::Version(version_and_kind as u32));
+        }
+        FormatError::check(count <= MAX_PARAMETERS, "parameter count")?;
+
+        header.resize(header_len(count as usize), 0);
+        source.fill(&mut header[FIXED_HEADER_LEN..])?;
+        let (summed, checksum) = header.split_at(header.len() - CHECKSUM_LEN);
+        if XxHash3_64::oneshot(summed).to_le_bytes() != checksum {
+            return Err(FormatError::Checksum("header"));
+        }
+        let kind = Kind::from_code((version_and_kind >> 32) as u32);
+        let kind = kind.ok_or(FormatError::Invalid("kind"))?;
+        let declared = body_len.saturating_add(CHECKSUM_LEN as u64);
+        match source.known_len().map(|len| len as u64) {
+            Some(len) if len < declared => return Err(FormatError::Truncated),
+            Some(len) if len > declared => return Err(FormatError::TrailingBytes),
+            _ => {}
+        }
+
+        let words = &summed[FIXED_HEADER_LEN..].as_chunks().0[..count as usize];
+        let parameters = Vec::from_iter(words.iter().copied().map(u64::from_le_bytes)).into_iter();
+        Ok((kind, Self { source, parameters, unread: body_len, checksum: Some(new_checksum()) }))
+    }
+
+    /// Takes the body on trust, so that a view of a mapped file touches only the pages it needs.
+    pub fn skip_body_checksum(&mut self) {
+        self.checksum = None;
+    }
+
+    /// The next `N` parameters.
+    ///
+    /// # Errors
+    /// If fewer are left.
+    pub fn parameters<const N: usize>(&mut self) -> Result<[u64; N], FormatError> {
+        FormatError::check(self.parameters.len() >= N, "parameter count")?;
+        Ok(core::array::from_fn(|_| self.parameters.next().unwrap_or_default()))
+    }
+
+    /// Counts `len` bytes of the body as read.
+    fn claim(&mut self, len: u64) -> Result<usize, FormatError> {
+        self.unread = self.unread.checked_sub(len).ok_or(FormatError::Invalid("body length"))?;
+        usize::try_from(len).map_err(|_| FormatError::OutOfMemory(len))
+    }
+
+    /// The next `len` bytes of the body, without a copy.
+    ///
+    /// # Errors
+    /// If the body is shorter, or the source is a stream.
+    pub fn borrow(&mut self, len: u64) -> Result<&'a [u8], FormatError> {
+        let len = self.claim(len)?;
+        let bytes = match &mut self.source {
+            Source::Bytes(bytes) => bytes.split_off(..len).ok_or(FormatError::Truncated)?,
+            #[cfg(feature = "std")]
+            Source::Stream(_) => return Err(FormatError::Io(std::io::ErrorKind::Unsupported.into())),
+        };
+        if let Some(checksum) = &mut self.checksum {
+            checksum.write(bytes);
+        }
+        Ok(bytes)
+    }
+
+    /// Reads the next `len` bytes of the body into `buffer`.
+    ///
+    /// `grow` lengthens the buffer to at least the given number of bytes and returns all of them.
+    /// A stream may end long before its header says, so the buffer grows only as bytes arrive.
+    ///
+    /// # Errors
+    /// If the body is shorter, the stream fails, or `grow` returns `None`.
+    pub fn read_growing<B>(
+        &mut self,
+        len: u64,
+        buffer: &mut B,
+        grow: impl Fn(&mut B, usize) -> Option<&mut [u8]>,
+    ) -> Result<(), FormatError> {
+        let total = self.claim(len)?;
+        let mut done = 0;
+        while done < total {
+            let trusted = self.source.known_len().unwrap_or(done.max(PIECE_LEN));
+            let end = total.min(done.saturating_add(trusted));
+            let bytes = grow(buffer, end).ok_or(FormatError::OutOfMemory(len))?;
+            for piece in bytes[done..end].chunks_mut(PIECE_LEN) {
+                self.source.fill(piece)?;
+                if let Some(checksum) = &mut self.checksum {
+                    checksum.write(piece);
+                }
+            }
+            done = end;
+        }
+        Ok(())
+    }
+
+    /// Reads `count` values as they lie in the body, and passes each through `from_le`.
+    ///
+    /// # Errors
+    /// As [`read_growing`](Self::read_growing).
+    pub fn read_vec<T: bytemuck::Pod>(
+        &mut self,
+        count: u64,
+        from_le: impl Fn(T) -> T,
+    ) -> Result<Vec<T>, FormatError> {
+        let len = count.checked_mul(size_of::<T>() as u64);
+        let mut values = Vec::new();
+        self.read_growing(len.ok_or(FormatError::Invalid("body length"))?, &mut values, |values, len| {
+            memory::try_grow(values, len.div_ceil(size_of::<T>()))?;
+            Some(bytemuck::cast_slice_mut(values))
+        })?;
+        values.iter_mut().for_each(|value| *value = from_le(*value));
+        Ok(values)
+    }
+
+    /// Checks that everything was read, and that the body is as it was written.
+    ///
+    /// # Errors
+    /// If anything is left over, or the body's checksum does not match.
+    pub fn finish(mut self) -> Result<(), FormatError> {
+        FormatError::check(self.parameters.len() == 0, "parameter count")?;
+        FormatError::check(self.unread == 0, "body length")?;
+        let mut stored = [0; CHECKSUM_LEN];
+        self.source.fill(&mut stored)?;
+        match self.checksum {
+            Some(sum) if sum.finish().to_le_bytes() != stored => Err(FormatError::Checksum("body")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("unread", &self.unread).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,84 @@
+//! Hash values, and the mixer that stretches them.
+
+use crate::{HasherError, HasherId};
+
+/// 2^64 divided by the golden ratio: the step of SplitMix64.
+pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// SplitMix64's finaliser: a bijection in which every input bit affects every output bit.
+#[inline(always)]
+pub const fn mix(mut x: u64) -> u64 {
+    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+/// The 128 bits that a [`Sink`](crate::Sink) makes of a key.
+///
+/// The low half is a good hash alone, and cheaper to compute than the whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hashed {
+    pub(crate) low: u64,
+    pub(crate) high: u64,
+}
+
+impl Hashed {
+    /// A 64-bit hash: the high half is zero.
+    #[inline(always)]
+    pub const fn narrow(low: u64) -> Self {
+        Self { low, high: 0 }
+    }
+
+    /// The low half.
+    #[inline(always)]
+    pub const fn low(self) -> u64 {
+        self.low
+    }
+
+    /// Both halves.
+    pub const fn to_u128(self) -> u128 {
+        (self.high as u128) << 64 | self.low as u128
+    }
+
+    pub(crate) const fn from_u128(bits: u128) -> Self {
+        Self { low: bits as u64, high: (bits >> 64) as u64 }
+    }
+
+    /// One of any number of words that behave as independent hashes of the key.
+    ///
+    /// Each word is mixed anew. Double hashing is cheaper, but puts a floor under the
+    /// false-positive rate of a small filter.
+    #[inline(always)]
+    pub const fn word(self, index: u32) -> u64 {
+        match index {
+            0 => self.low ^ self.high,
+            _ => mix(self.low.wrapping_add(GOLDEN.wrapping_mul(index as u64))) ^ self.high,
+        }
+    }
+}
+
+/// A key's hash, computed once by [`KeyHasher::hash`](crate::KeyHasher::hash) for many filters.
+///
+/// It remembers its hasher, so a filter with another hasher or seed refuses it. A hash that you
+/// computed some other way is an integer key like any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KeyHash {
+    pub(crate) bits: Hashed,
+    pub(crate) hasher: HasherId,
+}
+
+impl KeyHash {
+    /// The hash's bits, if `hasher` made them.
+    ///
+    /// # Errors
+    /// [`HasherError::Mismatch`] if another hasher did.
+    #[inline]
+    pub fn bits_for(self, hasher: HasherId) -> Result<Hashed, HasherError> {
+        hasher.require(self.hasher).map(|()| self.bits)
+    }
+
+    /// The hash as a number.
+    pub const fn to_u128(self) -> u128 {
+        self.bits.to_u128()
+    }
+}

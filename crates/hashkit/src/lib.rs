@@ -1,0 +1,23 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+#[cfg(feature = "digests")]
+mod digest;
+pub mod envelope;
+mod hash;
+mod hasher;
+mod key;
+#[doc(hidden)]
+pub mod memory;
+mod seed;
+
+#[cfg(feature = "digests")]
+pub use digest::{Digest, UnknownDigest};
+pub use hash::{Hashed, KeyHash, mix};
+pub use hasher::{HasherError, HasherId, KeyHasher};
+pub use key::{Key, Parts, Sink};
+pub use seed::Seed;

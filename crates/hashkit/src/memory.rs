@@ -1,0 +1,53 @@
+//! Help with large tables that are read at random. For the `seen` crates only.
+
+use alloc::vec::Vec;
+
+/// Starts loading `value` into the cache.
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    branches::prefetch_read_data::<T, 0>(value);
+}
+
+/// Zeroes whose pages the system supplies when they are first touched, or `None` if it refuses.
+pub fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Option<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).ok().inspect(|values| prefer_huge_pages(values.as_slice()))
+}
+
+/// Like [`try_zeroed`], for lengths that follow from data already in memory.
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
+    try_zeroed(len).expect("out of memory")
+}
+
+/// Lengthens `values` with zeroes, reserving no more than that.
+pub fn try_grow<T: bytemuck::Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Option<()> {
+    if values.is_empty() {
+        *values = try_zeroed(len)?;
+    } else {
+        values.try_reserve_exact(len - values.len()).ok()?;
+        prefer_huge_pages(core::ptr::slice_from_raw_parts(values.as_ptr(), len));
+        values.resize(len, T::zeroed());
+    }
+    Some(())
+}
+
+/// Asks Linux for huge pages. With small ones, nearly every random read misses the TLB too.
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+#[expect(unsafe_code, reason = "two system calls")]
+fn prefer_huge_pages<T>(values: *const [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let len = values.len() * size_of::<T>();
+    if len < 2 * HUGE_PAGE {
+        return;
+    }
+    // SAFETY: sysconf reads a constant.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    // Rounding outwards keeps the allocator's mapping in one piece, so it can still grow in place.
+    let before = values.addr() % page;
+    let start = values.cast::<u8>().wrapping_sub(before).cast_mut();
+    // SAFETY: this advice changes neither the contents of a page nor its protection. If it fails,
+    // the pages stay small.
+    unsafe { libc::madvise(start.cast(), before + len, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+fn prefer_huge_pages<T>(_: *const [T]) {}
