@@ -27,7 +27,8 @@ fn distinct_halves(hasher: KeyHasher, keys: &[&dyn Key]) -> [usize; 2] {
 #[test]
 fn equal_values_are_one_key() {
     for hasher in hashers() {
-        let text: [&dyn Key; 6] = [&"a", &"a".to_owned(), b"a", &vec![b'a'], &'a', &Box::<str>::from("a")];
+        let text: [&dyn Key; 6] =
+            [&"a", &"a".to_owned(), b"a", &vec![b'a'], &'a', &Box::<str>::from("a")];
         assert_eq!(distinct_halves(hasher, &text), [1, 1]);
         assert_eq!(distinct_halves(hasher, &[&5i8, &5u8, &5i32, &5u64, &5usize, &5i128]), [1, 1]);
         assert_eq!(distinct_halves(hasher, &[&-5i8, &-5i64, &-5i128]), [1, 1]);

@@ -69,3 +69,65 @@ macro_rules! serde_as_bytes {
         };
     };
 }
+
+/// Inside an `impl`: the forms of [`loading_methods`] for data whose hasher must be supplied.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! loading_with_hasher_methods {
+    ($(#[$streams:meta])? $error:ty, $hasher:ty, $load:expr) => {
+        /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
+        ///
+        /// # Errors
+        /// As `from_bytes`, and if the bytes were made with another hasher, seed or key.
+        pub fn from_bytes_with(bytes: &[u8], hasher: $hasher) -> Result<Self, $error> {
+            $load($crate::envelope::Source::Bytes(bytes), hasher)
+        }
+
+        /// [`from_bytes_with`](Self::from_bytes_with) for a stream.
+        ///
+        /// # Errors
+        /// The same, and the stream's.
+        $(#[$streams])?
+        pub fn read_from_with(mut stream: impl std::io::Read, hasher: $hasher) -> Result<Self, $error> {
+            $load($crate::envelope::Source::Stream(&mut stream), hasher)
+        }
+    };
+}
+
+/// Inside the `impl` of a view: its constructors, given a function of a `Source`, an optional
+/// hasher, and whether to check the body.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! viewing_methods {
+    ($bytes:lifetime, $error:ty, $load:expr) => {
+        /// Views what [`to_bytes`](Self::to_bytes) saved, after checking both checksums.
+        ///
+        /// Any alignment works. At a multiple of 64, as in a mapped file, lookups are quickest.
+        ///
+        /// # Errors
+        /// If the bytes are damaged or hold something else.
+        pub fn from_bytes(bytes: &$bytes [u8]) -> Result<Self, $error> {
+            $load($crate::envelope::Source::Bytes(bytes), None, true)
+        }
+
+        /// [`from_bytes`](Self::from_bytes) for a filter with a keyed hasher.
+        ///
+        /// # Errors
+        /// The same, and if the bytes were made with another hasher, seed or key.
+        pub fn from_bytes_with(bytes: &$bytes [u8], hasher: $crate::KeyHasher) -> Result<Self, $error> {
+            $load($crate::envelope::Source::Bytes(bytes), Some(hasher), true)
+        }
+
+        /// Checks only the header, so it opens a file of any size at once. Damage to the body then
+        /// gives wrong answers. `hasher` is needed if it is keyed.
+        ///
+        /// # Errors
+        /// If the header is damaged, the length is wrong, or the hasher is.
+        pub fn from_bytes_skipping_body_checksum(
+            bytes: &$bytes [u8],
+            hasher: Option<$crate::KeyHasher>,
+        ) -> Result<Self, $error> {
+            $load($crate::envelope::Source::Bytes(bytes), hasher, false)
+        }
+    };
+}

@@ -81,7 +81,8 @@ impl<'a> Reader<'a> {
             return Err(FormatError::NotSeen);
         }
         source.fill(rest)?;
-        let [version_and_kind, count, body_len] = bytemuck::pod_read_unaligned::<[u64; 3]>(rest).map(u64::from_le);
+        let [version_and_kind, count, body_len] =
+            bytemuck::pod_read_unaligned::<[u64; 3]>(rest).map(u64::from_le);
         if version_and_kind as u32 != VERSION {
             return Err(FormatError::Version(version_and_kind as u32));
         }
@@ -136,7 +137,9 @@ impl<'a> Reader<'a> {
         let bytes = match &mut self.source {
             Source::Bytes(bytes) => bytes.split_off(..len).ok_or(FormatError::Truncated)?,
             #[cfg(feature = "std")]
-            Source::Stream(_) => return Err(FormatError::Io(std::io::ErrorKind::Unsupported.into())),
+            Source::Stream(_) => {
+                return Err(FormatError::Io(std::io::ErrorKind::Unsupported.into()));
+            }
         };
         if let Some(checksum) = &mut self.checksum {
             checksum.write(bytes);
@@ -185,10 +188,14 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<T>, FormatError> {
         let len = count.checked_mul(size_of::<T>() as u64);
         let mut values = Vec::new();
-        self.read_growing(len.ok_or(FormatError::Invalid("body length"))?, &mut values, |values, len| {
-            memory::try_grow(values, len.div_ceil(size_of::<T>()))?;
-            Some(bytemuck::cast_slice_mut(values))
-        })?;
+        self.read_growing(
+            len.ok_or(FormatError::Invalid("body length"))?,
+            &mut values,
+            |values, len| {
+                memory::try_grow(values, len.div_ceil(size_of::<T>()))?;
+                Some(bytemuck::cast_slice_mut(values))
+            },
+        )?;
         values.iter_mut().for_each(|value| *value = from_le(*value));
         Ok(values)
     }

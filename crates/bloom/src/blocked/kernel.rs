@@ -1,0 +1,163 @@
+//! Where a key's bits lie, and the vector code that tests and sets them.
+//!
+//! ```text
+//! for each section s:
+//!     word = hash.word(s)
+//!     line = s · section_lines + ⌊word · section_lines / 2^64⌋
+//!     bits = word · SPREAD mod 2^64
+//!     for each lane i in use: bit (byte i of bits) mod 64 of lane i of the line
+//! ```
+//!
+//! The line comes from the word's high bits. The multiplication brings the low bits into every
+//! byte, so two keys in one line still differ in all lanes. The loop over lanes is one vector
+//! operation, written once here and compiled for each instruction set.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u64x8};
+use hashkit::Hashed;
+
+use crate::math::lanes::{LANES, window};
+use crate::math::reduce;
+
+pub(crate) const LINE_BYTES: usize = 64;
+pub(crate) const LANE_BITS: u32 = 64;
+pub(crate) const ALL_LANES: u8 = LANES as u8;
+const SPREAD: u64 = 0xd134_2543_de82_ef95;
+
+/// The values of a line's lanes.
+pub(crate) type Lanes = [u64; LANES];
+
+/// `dispatch!` for a call that lasts a nanosecond, where `dispatch!` itself would cost a third more:
+/// it passes what the kernel needs through the stack, and this passes two words in registers.
+macro_rules! call_kernel {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            level => $crate::blocked::kernel::out_of_line(move || dispatch!(level, $simd => $kernel)),
+        }
+    };
+}
+pub(super) use call_kernel;
+
+/// On x86, keeps the code for old processors out of callers' loops.
+#[cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), cold, inline(never))]
+#[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
+pub(super) fn out_of_line(kernel: impl FnOnce() -> bool) -> bool {
+    kernel()
+}
+
+/// How a filter's lines are arranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub section_lines: u64,
+    /// A key has one line in each.
+    pub sections: u8,
+    /// How many lanes of a line a key uses.
+    pub lanes: u8,
+    /// Whether all 128 bits of the hash are used.
+    pub wide: bool,
+}
+
+impl Layout {
+    /// The layout for the usual rates. Made from constants, it lets the compiler drop every loop.
+    #[inline(always)]
+    pub fn one_line(lines: usize) -> Self {
+        Self { section_lines: lines as u64, sections: 1, lanes: ALL_LANES, wide: false }
+    }
+
+    pub fn lines(self) -> u64 {
+        self.section_lines * u64::from(self.sections)
+    }
+
+    pub fn hash_bits(self) -> u32 {
+        if self.wide { 128 } else { 64 }
+    }
+
+    /// Where a key lies in one section.
+    #[inline(always)]
+    pub fn probe(self, hash: Hashed, section: u8) -> Probe {
+        let hash = if self.wide { hash } else { Hashed::narrow(hash.low()) };
+        let word = hash.word(section.into());
+        let line = u64::from(section) * self.section_lines + reduce(word, self.section_lines);
+        Probe { line: line as usize, pattern: Pattern(word.wrapping_mul(SPREAD)) }
+    }
+}
+
+/// A key's place in one section.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Probe {
+    pub line: usize,
+    pub pattern: Pattern,
+}
+
+/// A key's bits within a line: the low six bits of each byte pick a bit of that lane.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pattern(u64);
+
+/// For each number of lanes in use, a 1 for each lane of the window, twice round.
+static WINDOWS: [[u64; 2 * LANES]; LANES] = {
+    let mut windows = [[0; 2 * LANES]; LANES];
+    let mut i = 0;
+    while i < 2 * LANES * LANES {
+        let (row, column) = (i / (2 * LANES), i % (2 * LANES));
+        windows[row][column] = (window(row as u32 + 1, 0) >> (column % LANES)) as u64 & 1;
+        i += 1;
+    }
+    windows
+};
+
+impl Pattern {
+    /// One bit in each of `lanes` lanes.
+    #[inline(always)]
+    pub fn mask<S: Simd>(self, simd: S, lanes: u8) -> u64x8<S> {
+        let ones = if lanes == ALL_LANES {
+            u64x8::splat(simd, 1)
+        } else {
+            // Three bits that no lane reads turn the window.
+            let turn = (self.0 >> 62 | self.0 >> 53 & 4) as usize;
+            u64x8::from_slice(simd, &WINDOWS[usize::from(lanes - 1) % LANES][turn..turn + LANES])
+        };
+        let bytes =
+            u64x8::splat(simd, self.0) >> u64x8::load_array(simd, [0, 8, 16, 24, 32, 40, 48, 56]);
+        ones << (bytes & u64::from(LANE_BITS - 1))
+    }
+
+    /// Whether all its bits are set in `line`.
+    #[inline(always)]
+    pub fn is_in<S: Simd>(self, simd: S, lanes: u8, line: Lanes) -> bool {
+        (self.mask(simd, lanes) & !u64x8::load_array(simd, line)).simd_eq(0).all_true()
+    }
+
+    /// Sets its bits in `line`, and tells whether any was clear.
+    #[inline(always)]
+    pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut [u8; LINE_BYTES]) -> bool {
+        let before = from_bytes(line);
+        *line = to_bytes((u64x8::load_array(simd, before) | self.mask(simd, lanes)).to_array());
+        !self.is_in(simd, lanes, before)
+    }
+}
+
+/// Lines are little-endian in memory as in files, so a view needs no conversion.
+#[inline(always)]
+pub(crate) fn from_bytes(line: &[u8; LINE_BYTES]) -> Lanes {
+    swap_on_big_endian(bytemuck::cast(*line))
+}
+
+#[inline(always)]
+pub(crate) fn to_bytes(lanes: Lanes) -> [u8; LINE_BYTES] {
+    bytemuck::cast(swap_on_big_endian(lanes))
+}
+
+#[inline(always)]
+fn swap_on_big_endian(lanes: Lanes) -> Lanes {
+    if cfg!(target_endian = "big") { lanes.map(u64::swap_bytes) } else { lanes }
+}
+
+/// The best instruction set of this processor or, without `std`, of the compilation target.
+#[inline]
+pub(crate) fn best_level() -> Level {
+    Level::try_detect().unwrap_or(Level::baseline())
+}

@@ -1,0 +1,196 @@
+//! The blocked filter: a key's bits lie in one cache line, or in a few at low rates.
+
+mod batch;
+mod buffer;
+mod fill;
+pub(crate) mod kernel;
+mod plan;
+#[cfg(test)]
+mod reference;
+mod saved;
+mod sets;
+#[cfg(target_has_atomic = "64")]
+mod shared;
+pub mod stages;
+pub mod storage;
+
+use core::fmt;
+
+use fearless_simd::{Level, Simd, dispatch};
+use hashkit::{Hashed, Key, KeyHash, KeyHasher};
+
+use crate::{Builder, Error};
+use kernel::{ALL_LANES, Layout, Probe, call_kernel};
+pub use plan::Plan;
+#[cfg(target_has_atomic = "64")]
+pub use shared::SharedBloomFilter;
+use storage::{Borrowed, Line, Owned, Storage};
+
+/// The filter to start with: fixed in size, quickest, and within 10% of the textbook size.
+pub type BloomFilter = BlockedFilter<Owned>;
+
+/// Queries a saved [`BloomFilter`] where it lies, such as in a mapped file.
+pub type BloomView<'a> = BlockedFilter<Borrowed<'a>>;
+
+/// What [`BloomFilter`], [`BloomView`] and [`SharedBloomFilter`] have in common: the same bits,
+/// kept in different places.
+#[derive(Clone, Copy)]
+pub struct BlockedFilter<S> {
+    storage: S,
+    plan: Plan,
+    hasher: KeyHasher,
+    level: Level,
+    /// The default hasher and [`Layout::one_line`]. Only this case is inlined into callers.
+    usual: bool,
+}
+
+impl<S: Storage> BlockedFilter<S> {
+    fn assemble(storage: S, plan: Plan, hasher: KeyHasher) -> Self {
+        let level = kernel::best_level();
+        let usual =
+            hasher == KeyHasher::DEFAULT && plan.layout == Layout::one_line(storage.lines().len());
+        Self { storage, plan, hasher, level, usual }
+    }
+
+    /// Its shape and its promise.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Its hasher, with which to [hash a key once](KeyHasher::hash) for many filters.
+    pub fn hasher(&self) -> &KeyHasher {
+        &self.hasher
+    }
+
+    /// True for every key that was inserted, and for others at the false-positive rate.
+    #[inline(always)]
+    pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
+        if !self.usual {
+            return self.contains_unusual(key);
+        }
+        let lines = self.storage.lines();
+        let Probe { line, pattern } = usual_probe(lines.len(), key);
+        let line = &lines[line];
+        call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line.load()))
+    }
+
+    #[inline(never)]
+    fn contains_unusual<K: Key + ?Sized>(&self, key: &K) -> bool {
+        self.contains_hashed(self.hash(key))
+    }
+
+    /// [`contains`](Self::contains) for a key that was hashed before.
+    ///
+    /// # Errors
+    /// If the hash comes from another hasher or seed.
+    #[inline]
+    pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
+        Ok(self.contains_hashed(hash.bits_for(self.hasher.id())?))
+    }
+
+    #[inline(always)]
+    fn hash<K: Key + ?Sized>(&self, key: &K) -> Hashed {
+        self.hasher.hash_to_width(key, self.plan.layout.wide)
+    }
+
+    #[inline]
+    fn contains_hashed(&self, hash: Hashed) -> bool {
+        dispatch!(self.level, simd => self.test(simd, hash))
+    }
+
+    #[inline(always)]
+    fn test(&self, simd: impl Simd, hash: Hashed) -> bool {
+        let (lines, layout) = (self.storage.lines(), self.plan.layout);
+        for section in 0..layout.sections {
+            let Probe { line, pattern } = layout.probe(hash, section);
+            if !pattern.is_in(simd, layout.lanes, lines[line].load()) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+#[inline(always)]
+fn usual_probe<K: Key + ?Sized>(lines: usize, key: &K) -> Probe {
+    Layout::one_line(lines).probe(KeyHasher::DEFAULT.hash_to_width(key, false), 0)
+}
+
+impl BloomFilter {
+    /// An empty filter whose expected false-positive rate with `capacity` keys is at most `rate`.
+    ///
+    /// # Errors
+    /// As [`Plan::new`], and if the system refuses the memory.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        Self::builder(Plan::new(capacity, rate)?).build()
+    }
+
+    /// Starts a filter with another plan, seed or hasher.
+    pub fn builder(plan: Plan) -> Builder<Plan> {
+        Builder::new(plan)
+    }
+
+    /// Adds a key. True if it was surely not there yet; a new key gives false at the
+    /// false-positive rate.
+    #[inline(always)]
+    pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> bool {
+        if !self.usual {
+            return self.insert_unusual(key);
+        }
+        let lines = self.storage.0.lines_mut();
+        let Probe { line, pattern } = usual_probe(lines.len(), key);
+        let line = &mut lines[line];
+        call_kernel!(self.level, simd => pattern.add_to(simd, ALL_LANES, line))
+    }
+
+    #[inline(never)]
+    fn insert_unusual<K: Key + ?Sized>(&mut self, key: &K) -> bool {
+        self.insert_hashed(self.hash(key))
+    }
+
+    /// [`insert`](Self::insert) for a key that was hashed before.
+    ///
+    /// # Errors
+    /// If the hash comes from another hasher or seed.
+    #[inline]
+    pub fn insert_hash(&mut self, hash: KeyHash) -> Result<bool, Error> {
+        Ok(self.insert_hashed(hash.bits_for(self.hasher.id())?))
+    }
+
+    #[inline]
+    fn insert_hashed(&mut self, hash: Hashed) -> bool {
+        dispatch!(self.level, simd => self.set(simd, hash))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, simd: impl Simd, hash: Hashed) -> bool {
+        let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
+        let mut new = false;
+        for section in 0..layout.sections {
+            let Probe { line, pattern } = layout.probe(hash, section);
+            new |= pattern.add_to(simd, layout.lanes, &mut lines[line]);
+        }
+        new
+    }
+}
+
+impl Builder<Plan> {
+    /// Allocates the empty filter.
+    ///
+    /// # Errors
+    /// If the system refuses the memory.
+    pub fn build(self) -> Result<BloomFilter, Error> {
+        Ok(BloomFilter::assemble(Owned::zeroed(self.plan.layout.lines())?, self.plan, self.hasher))
+    }
+}
+
+impl<S: Storage> fmt::Debug for BlockedFilter<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BloomFilter")
+            .field("capacity", &self.plan.capacity())
+            .field("rate", &self.plan.rate())
+            .field("size_in_bytes", &self.plan.size_in_bytes())
+            .field("hasher", &self.hasher)
+            .finish_non_exhaustive()
+    }
+}

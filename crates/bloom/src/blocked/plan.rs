@@ -1,0 +1,214 @@
+//! Sizing the blocked filter.
+
+use hashkit::envelope::FormatError;
+
+use super::kernel::{ALL_LANES, LANE_BITS, LINE_BYTES, Layout};
+use crate::Error;
+use crate::math::lanes::{self, LANES};
+use crate::math::occupancy::Occupancy;
+use crate::math::{Promise, hash_floor, largest_within, least, textbook};
+
+/// How much more than the textbook size a plan may take in order to touch fewer lines.
+const SIZE_ALLOWANCE: f64 = 1.10;
+/// The share of the rate that a 64-bit hash's collisions may take.
+const FLOOR_SHARE: f64 = 0.01;
+const MAX_SECTIONS: u32 = 16;
+/// 64 TiB.
+const MAX_LINES: u64 = 1 << 40;
+
+/// The shape of a [`BloomFilter`](crate::BloomFilter), and what it promises.
+///
+/// Planning allocates nothing, so it also answers questions about size.
+///
+/// ```
+/// use bloom::Plan;
+///
+/// let plan = Plan::new(1_000_000, 0.01)?;
+/// assert!(plan.size_in_bytes() < 1_300_000);
+/// assert!(plan.rate_at(2_000_000) > 0.1);
+/// assert!(Plan::largest_within(1 << 20, 0.01)?.capacity() > 800_000);
+/// assert!(Plan::lowest_rate_within(1 << 20, 400_000)?.rate() < 1e-4);
+/// # Ok::<(), bloom::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan {
+    promise: Promise,
+    pub(super) layout: Layout,
+}
+
+impl Plan {
+    /// The plan whose expected rate with `capacity` keys is at most `rate`.
+    ///
+    /// Of the plans within 10% of the textbook size, it is the one that touches the fewest cache
+    /// lines. If there is none, as for a few keys, it is the smallest.
+    ///
+    /// # Errors
+    /// If the capacity is 0, the rate is not between 0 and 1, or the promise needs more than
+    /// 64 TiB or more than a 128-bit hash.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        let promise = Promise::new(capacity, rate)?;
+        let most_sections = textbook::hashes(rate)?.min(MAX_SECTIONS);
+        let allowed = promise.textbook_bits() * SIZE_ALLOWANCE / (8 * LINE_BYTES) as f64;
+        let mut budget = (allowed as u64).max(1);
+        while budget <= MAX_LINES && hash_floor(capacity, 128) < rate {
+            let mut fitting =
+                (1..=most_sections).filter_map(|sections| fit(promise, sections, budget));
+            if let Some(layout) = fitting.next() {
+                return Ok(Self { promise, layout });
+            }
+            budget += budget.div_ceil(32);
+        }
+        Err(promise.unattainable())
+    }
+
+    /// The plan for the most keys at `rate` that takes at most `bytes`.
+    ///
+    /// # Errors
+    /// If the rate is not between 0 and 1, or not even one key fits.
+    pub fn largest_within(bytes: u64, rate: f64) -> Result<Self, Error> {
+        largest_within(bytes, |capacity| Self::new(capacity, rate), Self::size_in_bytes)
+    }
+
+    /// The plan with the lowest rate for `capacity` keys that takes at most `bytes`.
+    ///
+    /// # Errors
+    /// If `bytes` is under 64, or the capacity is 0 or would fill the filter.
+    pub fn lowest_rate_within(bytes: u64, capacity: u64) -> Result<Self, Error> {
+        let budget = (bytes / LINE_BYTES as u64).min(MAX_LINES);
+        let layouts =
+            (1..=MAX_SECTIONS).flat_map(|sections| layouts(sections, budget, sections > 1));
+        let allowed = "at least 64";
+        let (mut layout, rate) = layouts
+            .map(|layout| (layout, expected_rate(layout, capacity)))
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .ok_or(Error::Parameter { name: "memory budget", allowed, value: bytes })?;
+        layout.wide &= needs_wide_hash(capacity, rate);
+        Ok(Self { promise: Promise::computed(capacity, expected_rate(layout, capacity))?, layout })
+    }
+
+    /// How many keys the promise covers.
+    pub fn capacity(&self) -> u64 {
+        self.promise.capacity
+    }
+
+    /// The promised false-positive rate.
+    pub fn rate(&self) -> f64 {
+        self.promise.rate
+    }
+
+    /// The expected false-positive rate with `keys` distinct keys.
+    pub fn rate_at(&self, keys: u64) -> f64 {
+        expected_rate(self.layout, keys)
+    }
+
+    /// The size of the filter's bits.
+    pub fn size_in_bytes(&self) -> u64 {
+        self.layout.lines() * LINE_BYTES as u64
+    }
+
+    /// How many cache lines a key touches.
+    pub fn lines_per_key(&self) -> u32 {
+        self.layout.sections.into()
+    }
+
+    /// How many bits a key sets in each of its lines.
+    pub fn bits_per_line(&self) -> u32 {
+        self.layout.lanes.into()
+    }
+
+    /// How many bits of a key's hash are used: 64 or 128.
+    pub fn hash_bits(&self) -> u32 {
+        self.layout.hash_bits()
+    }
+
+    /// Saves the plan, to be stored once for many [raw filters](crate::BlockedFilter::to_raw_bytes).
+    /// A later release may plan differently, so store it rather than plan again.
+    pub fn to_bytes(&self) -> [u8; 32] {
+        bytemuck::cast(self.to_words().map(u64::to_le))
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// If the length or a field is wrong. A plan has no checksum of its own.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let words = bytemuck::try_pod_read_unaligned::<[u64; 4]>(bytes);
+        let words = words.map_err(|_| FormatError::Invalid("plan length"))?;
+        Ok(Self::from_words(words.map(u64::from_le))?)
+    }
+
+    pub(super) fn to_words(self) -> [u64; 4] {
+        let Layout { section_lines, sections, lanes, .. } = self.layout;
+        let shape = u64::from_le_bytes([sections, lanes, self.hash_bits() as u8, 0, 0, 0, 0, 0]);
+        [self.capacity(), self.rate().to_bits(), section_lines, shape]
+    }
+
+    pub(super) fn from_words(
+        [capacity, rate, section_lines, shape]: [u64; 4],
+    ) -> Result<Self, FormatError> {
+        let promise = Promise::from_words([capacity, rate])?;
+        let [sections @ 1..=16, lanes @ 1..=8, hash_bits @ (64 | 128), 0, 0, 0, 0, 0] =
+            shape.to_le_bytes()
+        else {
+            return Err(FormatError::Invalid("layout"));
+        };
+        FormatError::check(
+            (1..=MAX_LINES / u64::from(sections)).contains(&section_lines),
+            "line count",
+        )?;
+        Ok(Self {
+            promise,
+            layout: Layout { section_lines, sections, lanes, wide: hash_bits == 128 },
+        })
+    }
+
+    pub(super) fn occupancy(&self) -> Occupancy {
+        let (lines, used) = (self.layout.section_lines as f64, self.bits_per_line());
+        let lane_bits = f64::from(LANE_BITS);
+        let together = core::array::from_fn(|gap| {
+            let starts =
+                (lanes::window(used, 0) & lanes::window(used, gap as u32 + 1)).count_ones();
+            (lane_bits, f64::from(starts) / LANES as f64 / (lane_bits * lane_bits * lines))
+        });
+        let section_bits = lines * (8 * LINE_BYTES) as f64;
+        let (sections, hit) = (self.lines_per_key().into(), f64::from(used) / section_bits);
+        Occupancy { sections, section_bits, throws: 1.0, hit, together }
+    }
+}
+
+#[cfg(feature = "serde")]
+hashkit::serde_as_bytes!(Plan);
+
+/// Sections share no line, so a probe passes each independently.
+fn expected_rate(layout: Layout, keys: u64) -> f64 {
+    let section = lanes::rate(keys, layout.section_lines, LANE_BITS, layout.lanes.into());
+    (libm::pow(section, layout.sections.into()) + hash_floor(keys, layout.hash_bits())).min(1.0)
+}
+
+fn needs_wide_hash(capacity: u64, rate: f64) -> bool {
+    hash_floor(capacity, 64) >= FLOOR_SHARE * rate
+}
+
+/// The ways to use `budget` lines as `sections` sections, from all eight lanes down.
+fn layouts(sections: u32, budget: u64, wide: bool) -> impl Iterator<Item = Layout> {
+    let section_lines = budget / u64::from(sections);
+    let lanes = (1..=ALL_LANES).rev().filter(move |_| section_lines > 0);
+    lanes.map(move |lanes| Layout { section_lines, sections: sections as u8, lanes, wide })
+}
+
+/// The smallest layout of `sections` sections within `budget` lines that keeps the promise.
+fn fit(Promise { capacity, rate }: Promise, sections: u32, budget: u64) -> Option<Layout> {
+    let mut best: Option<Layout> = None;
+    for layout in layouts(sections, budget, needs_wide_hash(capacity, rate)) {
+        let resized = |section_lines| Layout { section_lines, ..layout };
+        let limit = best.map_or(layout.section_lines, |best| best.section_lines - 1);
+        best = least(limit, |lines| expected_rate(resized(lines), capacity) <= rate)
+            .map(resized)
+            .or(best);
+        // All eight lanes are quickest, so they win wherever they fit.
+        if best.is_some_and(|best| best.lanes == ALL_LANES) {
+            break;
+        }
+    }
+    best
+}

@@ -1,0 +1,114 @@
+//! The blocked filter for threads.
+
+use core::sync::atomic::Ordering::Relaxed;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fixedbitset::FixedBitSet;
+use hashkit::{Hashed, Key, KeyHash};
+
+use super::batch::{CHUNK, every, record, reset};
+use super::buffer::AtomicBuffer;
+use super::kernel::Probe;
+use super::storage::{Line, Lines, Owned, Shared};
+use super::{BlockedFilter, BloomFilter};
+use crate::Error;
+
+/// A [`BloomFilter`] that threads share through `&self`, without locks.
+///
+/// It has the same bits, and converts both ways with `From` without copying them. A key is found
+/// by every lookup that happens after its `insert` returned; the filter orders no other memory.
+///
+/// ```
+/// # #[cfg(not(target_family = "wasm"))] {
+/// let seen = bloom::SharedBloomFilter::new(10_000, 0.01)?;
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| seen.insert("left"));
+///     scope.spawn(|| seen.insert("right"));
+/// });
+/// assert!(bloom::BloomFilter::from(seen).contains("left"));
+/// # }
+/// # Ok::<(), bloom::Error>(())
+/// ```
+pub type SharedBloomFilter = BlockedFilter<Shared>;
+
+impl SharedBloomFilter {
+    /// As [`BloomFilter::new`]. For other plans and hashers, convert a built `BloomFilter`.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        BloomFilter::new(capacity, rate).map(Self::from)
+    }
+
+    /// Adds a key. True if this call found one of its bits clear.
+    ///
+    /// When threads race to insert the same new key, at least one gets true, and more than one
+    /// may. Every call that starts after one of them has returned gets false.
+    #[inline]
+    pub fn insert<K: Key + ?Sized>(&self, key: &K) -> bool {
+        self.insert_hashed(self.hash(key))
+    }
+
+    /// [`insert`](Self::insert) for a key that was hashed before.
+    ///
+    /// # Errors
+    /// If the hash comes from another hasher or seed.
+    pub fn insert_hash(&self, hash: KeyHash) -> Result<bool, Error> {
+        Ok(self.insert_hashed(hash.bits_for(self.hasher.id())?))
+    }
+
+    /// Inserts the keys in order, and returns how many were new.
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> usize {
+        keys.chunks(CHUNK).map(|keys| self.insert_chunk(keys).count_ones() as usize).sum()
+    }
+
+    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    pub fn insert_many_into<K: Key>(&self, keys: &[K], new: &mut FixedBitSet) {
+        reset(new, keys.len());
+        for (index, keys) in keys.chunks(CHUNK).enumerate() {
+            record(new, index, self.insert_chunk(keys));
+        }
+    }
+
+    fn insert_chunk<K: Key>(&self, keys: &[K]) -> u64 {
+        let mut hashes = [Hashed::default(); CHUNK];
+        self.hash_chunk(keys, self.plan.layout.wide, &mut hashes);
+        self.prefetch_later_lines(&hashes, every(keys.len()));
+        (0..keys.len()).fold(0, |new, i| new | u64::from(self.insert_hashed(hashes[i])) << i)
+    }
+
+    pub(super) fn insert_hashed(&self, hash: Hashed) -> bool {
+        let (lines, layout) = (self.storage.lines(), self.plan.layout);
+        let mut new = false;
+        dispatch!(self.level, simd => for section in 0..layout.sections {
+            let Probe { line, pattern } = layout.probe(hash, section);
+            // Reading first leaves the line shared between cores when the key is known.
+            if !pattern.is_in(simd, layout.lanes, lines[line].load()) {
+                new = true;
+                for (lane, bit) in lines[line].iter().zip(pattern.mask(simd, layout.lanes).to_array()) {
+                    lane.fetch_or(bit.to_le(), Relaxed);
+                }
+            }
+        });
+        new
+    }
+}
+
+impl From<BloomFilter> for SharedBloomFilter {
+    fn from(filter: BloomFilter) -> Self {
+        Self::assemble(Shared(AtomicBuffer::new(filter.storage.0)), filter.plan, filter.hasher)
+    }
+}
+
+impl From<SharedBloomFilter> for BloomFilter {
+    fn from(filter: SharedBloomFilter) -> Self {
+        Self::assemble(Owned(filter.storage.0.into_inner()), filter.plan, filter.hasher)
+    }
+}
+
+impl Clone for Shared {
+    fn clone(&self) -> Self {
+        Self(AtomicBuffer::new(Owned::copy_of(self.lines()).expect("out of memory").0))
+    }
+}

@@ -1,0 +1,249 @@
+//! The classic filter: k positions anywhere in m bits.
+
+pub(crate) mod bits;
+pub(crate) mod plan;
+mod positions;
+mod saved;
+
+use fixedbitset::FixedBitSet;
+use hashkit::{KeyHash, KeyHasher};
+
+use crate::blocked::stages::reset;
+use crate::{Builder, Error};
+use bits::Bits;
+pub use plan::{ClassicLayout, ClassicPlan};
+pub use positions::{NamedHasher, Positions};
+
+/// The smallest Bloom filter for a capacity and rate, and the one whose hashing you can replace.
+///
+/// It is up to 9% smaller than a [`BloomFilter`](crate::BloomFilter), and several times slower.
+///
+/// ```
+/// use bloom::{ClassicBloomFilter, ClassicLayout, ClassicPlan};
+///
+/// let plan = ClassicPlan::with_size(1 << 18, 10, ClassicLayout::Partitioned)?;
+/// let mut filter = ClassicBloomFilter::builder(plan).seed(7).build()?;
+/// filter.insert("apple");
+/// assert!(filter.contains("apple"));
+/// # Ok::<(), bloom::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClassicBloomFilter<H = KeyHasher> {
+    bits: Bits,
+    plan: ClassicPlan,
+    hasher: H,
+}
+
+impl ClassicBloomFilter {
+    /// An empty, plain filter whose expected rate with `capacity` keys is at most `rate`.
+    ///
+    /// # Errors
+    /// As [`ClassicPlan::new`], and if the system refuses the memory.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        Self::builder(ClassicPlan::new(capacity, rate, ClassicLayout::Plain)?).build()
+    }
+
+    /// Starts a filter with another plan, seed or hasher.
+    pub fn builder(plan: ClassicPlan) -> Builder<ClassicPlan> {
+        Builder::new(plan)
+    }
+
+    /// [`insert`](Self::insert) for a key that was hashed before.
+    ///
+    /// # Errors
+    /// If the hash comes from another hasher or seed.
+    pub fn insert_hash(&mut self, hash: KeyHash) -> Result<bool, Error> {
+        Ok(self.bits.insert(self.place_hash(hash)?))
+    }
+
+    /// [`contains`](Self::contains) for a key that was hashed before.
+    ///
+    /// # Errors
+    /// If the hash comes from another hasher or seed.
+    pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
+        Ok(self.bits.contains(self.place_hash(hash)?))
+    }
+
+    fn place_hash(&self, hash: KeyHash) -> Result<impl Iterator<Item = u64> + use<>, Error> {
+        let hash = hash.bits_for(self.hasher.id())?;
+        Ok(place(self.plan, positions::spread(hash, self.plan.hashes(), self.plan.range())))
+    }
+}
+
+impl<H: NamedHasher> Builder<ClassicPlan, H> {
+    /// Allocates the empty filter.
+    ///
+    /// # Errors
+    /// If the system refuses the memory.
+    pub fn build(self) -> Result<ClassicBloomFilter<H>, Error> {
+        Ok(ClassicBloomFilter {
+            bits: Bits::zeroed(self.plan.bits())?,
+            plan: self.plan,
+            hasher: self.hasher,
+        })
+    }
+}
+
+/// Moves each position into its slice.
+#[inline]
+fn place(plan: ClassicPlan, positions: impl Iterator<Item = u64>) -> impl Iterator<Item = u64> {
+    let range = plan.range();
+    let stride = if plan.layout() == ClassicLayout::Partitioned { range } else { 0 };
+    positions.zip(0..u64::from(plan.hashes())).map(move |(position, index)| {
+        assert!(position < range, "`Positions` gave a position outside its range");
+        index * stride + position
+    })
+}
+
+impl<H: NamedHasher> ClassicBloomFilter<H> {
+    /// Its shape and its promise.
+    pub fn plan(&self) -> &ClassicPlan {
+        &self.plan
+    }
+
+    /// Its hasher.
+    pub fn hasher(&self) -> &H {
+        &self.hasher
+    }
+
+    /// Its bits.
+    pub fn bits(&self) -> &FixedBitSet {
+        &self.bits.0
+    }
+
+    /// Adds a key. True if it was surely not there yet.
+    #[inline]
+    pub fn insert<K: ?Sized>(&mut self, key: &K) -> bool
+    where
+        H: Positions<K>,
+    {
+        let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
+        self.bits.insert(place(self.plan, positions))
+    }
+
+    /// True for every key that was inserted, and for others at the false-positive rate.
+    #[inline]
+    pub fn contains<K: ?Sized>(&self, key: &K) -> bool
+    where
+        H: Positions<K>,
+    {
+        let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
+        self.bits.contains(place(self.plan, positions))
+    }
+
+    /// Inserts the keys in order, and returns how many were new.
+    pub fn insert_many<K>(&mut self, keys: &[K]) -> usize
+    where
+        H: Positions<K>,
+    {
+        keys.iter().filter(|&key| self.insert(key)).count()
+    }
+
+    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    pub fn insert_many_into<K>(&mut self, keys: &[K], new: &mut FixedBitSet)
+    where
+        H: Positions<K>,
+    {
+        reset(new, keys.len());
+        new.extend((0..keys.len()).filter(|&i| self.insert(&keys[i])));
+    }
+
+    /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
+    pub fn contains_many<K>(&self, keys: &[K]) -> FixedBitSet
+    where
+        H: Positions<K>,
+    {
+        let mut found = FixedBitSet::new();
+        self.contains_many_into(keys, &mut found);
+        found
+    }
+
+    /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
+    pub fn contains_many_into<K>(&self, keys: &[K], found: &mut FixedBitSet)
+    where
+        H: Positions<K>,
+    {
+        reset(found, keys.len());
+        found.extend((0..keys.len()).filter(|&i| self.contains(&keys[i])));
+    }
+
+    /// Adds the keys of `other`. The bits are those of one filter fed both sets of keys.
+    ///
+    /// # Errors
+    /// If the filters differ in hasher, seed, size or layout; then nothing changes.
+    pub fn union_with(&mut self, other: &Self) -> Result<(), Error> {
+        self.check_compatible(other).map(|()| self.bits.0.union_with(&other.bits.0))
+    }
+
+    /// Keeps what both filters find, and some stray bits.
+    ///
+    /// # Errors
+    /// As [`union_with`](Self::union_with).
+    pub fn intersect_with(&mut self, other: &Self) -> Result<(), Error> {
+        self.check_compatible(other).map(|()| self.bits.0.intersect_with(&other.bits.0))
+    }
+
+    /// Whether `other` finds every key that this filter finds.
+    ///
+    /// # Errors
+    /// As [`union_with`](Self::union_with).
+    pub fn is_subset(&self, other: &Self) -> Result<bool, Error> {
+        self.check_compatible(other).map(|()| self.bits.0.is_subset(&other.bits.0))
+    }
+
+    fn check_compatible(&self, other: &Self) -> Result<(), Error> {
+        self.hasher.id().require(other.hasher.id())?;
+        let (ours, theirs) = (self.plan, other.plan);
+        Error::check_equal([
+            ("number of bits", ours.bits(), theirs.bits()),
+            ("number of hashes", ours.hashes().into(), theirs.hashes().into()),
+            ("number of slices", ours.bits() / ours.range(), theirs.bits() / theirs.range()),
+        ])
+    }
+
+    /// Removes all keys.
+    pub fn clear(&mut self) {
+        self.bits.0.clear();
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        self.bits.0.is_clear()
+    }
+
+    /// The share of its bits that are set: about a half at capacity.
+    pub fn fill(&self) -> f64 {
+        self.count_ones() as f64 / self.bits.len() as f64
+    }
+
+    /// About how many distinct keys it holds. A full filter gives only a lower bound.
+    pub fn estimated_count(&self) -> u64 {
+        self.plan.occupancy().estimated_count(self.count_ones())
+    }
+
+    /// Whether its capacity in keys would set as many bits with a chance under 1e-9.
+    pub fn is_overfull(&self) -> bool {
+        self.plan.occupancy().is_overfull(self.count_ones(), self.plan.capacity())
+    }
+
+    /// The chance that an absent key passes this very filter now, if its positions are uniform.
+    pub fn false_positive_rate(&self) -> f64 {
+        let range = self.plan.range() as usize;
+        let slices = (0..self.bits.0.len()).step_by(range);
+        let fills =
+            slices.map(|start| self.bits.0.count_ones(start..start + range) as f64 / range as f64);
+        libm::pow(fills.product(), self.plan.occupancy().throws)
+    }
+
+    fn count_ones(&self) -> u64 {
+        self.bits.0.count_ones(..) as u64
+    }
+}
+
+impl<K, H: Positions<K>> Extend<K> for ClassicBloomFilter<H> {
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        for key in keys {
+            self.insert(&key);
+        }
+    }
+}

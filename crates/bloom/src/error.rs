@@ -1,0 +1,71 @@
+//! What can go wrong.
+
+use hashkit::HasherError;
+use hashkit::envelope::FormatError;
+
+/// Why a filter could not be planned, built, combined or opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The rate is not strictly between 0 and 1.
+    #[error("the false-positive rate must lie strictly between 0 and 1, not {0}")]
+    Rate(f64),
+    /// A whole-number parameter is out of range.
+    #[error("the {name} must be {allowed}, not {value}")]
+    Parameter {
+        /// Which one.
+        name: &'static str,
+        /// What it may be.
+        allowed: &'static str,
+        /// What it was.
+        value: u64,
+    },
+    /// No filter of this type keeps the promise.
+    #[error("no filter of this type holds {capacity} keys at a false-positive rate of {rate:e}")]
+    Unattainable {
+        /// The capacity asked for.
+        capacity: u64,
+        /// The rate asked for.
+        rate: f64,
+    },
+    /// The system refused the memory.
+    #[error("not enough memory for a filter of {0} bytes")]
+    OutOfMemory(u64),
+    /// Two filters cannot be combined.
+    #[error("the filters differ in {what}: {left} and {right}")]
+    Mismatch {
+        /// The first difference.
+        what: &'static str,
+        /// Its value in `self`.
+        left: u64,
+        /// Its value in the other filter.
+        right: u64,
+    },
+    /// A filter, file or hash belongs to another hasher, seed or key.
+    #[error(transparent)]
+    Hasher(#[from] HasherError),
+    /// Saved bytes are damaged, or hold something else.
+    #[error(transparent)]
+    Format(#[from] FormatError),
+}
+
+impl Error {
+    pub(crate) fn check(
+        valid: bool,
+        name: &'static str,
+        allowed: &'static str,
+        value: u64,
+    ) -> Result<(), Self> {
+        if valid { Ok(()) } else { Err(Self::Parameter { name, allowed, value }) }
+    }
+
+    /// Names the first of `(what, left, right)` whose sides differ.
+    pub(crate) fn check_equal<const N: usize>(
+        fields: [(&'static str, u64, u64); N],
+    ) -> Result<(), Self> {
+        match fields.into_iter().find(|(_, left, right)| left != right) {
+            Some((what, left, right)) => Err(Self::Mismatch { what, left, right }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Guava's `BloomFilter`, in the form that `writeTo` and `readFrom` use.
+//!
+//! ```
+//! use bloom::guava::{GuavaFilter, Value};
+//!
+//! let mut filter = GuavaFilter::new(1000, 0.01)?;
+//! filter.insert("布隆"); // Funnels.stringFunnel(UTF_8)
+//! filter.insert(Value::Long(-2)); // Funnels.longFunnel()
+//! assert!(GuavaFilter::from_bytes(&filter.to_bytes())?.contains("布隆"));
+//! # Ok::<(), bloom::Error>(())
+//! ```
+
+use alloc::vec::Vec;
+
+use murmur3::murmur3_x64_128_of_slice;
+
+use crate::classic::bits::Bits;
+use crate::classic::plan::{plain_rate, smallest};
+use crate::math::{Promise, any_of};
+use crate::{Error, FormatError};
+
+/// `MURMUR128_MITZ_64`.
+const STRATEGY: u8 = 1;
+const MAX_WORDS: u64 = i32::MAX as u64;
+
+/// A value as one of Guava's funnels writes it. The file does not say which funnel was used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value<'a> {
+    /// `byteArrayFunnel()`, or `stringFunnel(UTF_8)` for text.
+    Bytes(&'a [u8]),
+    /// `unencodedCharsFunnel()`.
+    Utf16(&'a str),
+    /// `integerFunnel()`.
+    Int(i32),
+    /// `longFunnel()`.
+    Long(i64),
+}
+
+super::values_from!(Value: i32 => Int, i64 => Long);
+
+impl Value<'_> {
+    fn hash(self) -> u128 {
+        let hash = |bytes: &[u8]| murmur3_x64_128_of_slice(bytes, 0);
+        match self {
+            Self::Bytes(bytes) => hash(bytes),
+            Self::Utf16(text) => {
+                hash(&Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)))
+            }
+            Self::Int(value) => hash(&value.to_le_bytes()),
+            Self::Long(value) => hash(&value.to_le_bytes()),
+        }
+    }
+}
+
+/// A filter that Java programs can read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GuavaFilter {
+    bits: Bits,
+    hashes: u8,
+}
+
+impl GuavaFilter {
+    /// An empty filter whose expected rate with `capacity` values is at most `rate`.
+    ///
+    /// For few values at a low rate it is larger than Guava's own, which misses the rate there.
+    ///
+    /// # Errors
+    /// If the capacity is 0, the rate is not between 0 and 1, or the size passes 16 GiB.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        let (words, hashes) =
+            smallest(Promise::new(capacity, rate)?, MAX_WORDS, |words, hashes| {
+                let (bits, keys, k) = (64.0 * words as f64, capacity as f64, f64::from(hashes));
+                // Double hashing: a probe whose stride is 0, or that of a key it overlaps, tests few
+                // new bits. Those cases sum to about n(k + 6)/m²; the rest is room for rarer ones.
+                let floor = 4.0 * keys * (k + 2.0) / (bits * bits);
+                plain_rate(64 * words, hashes, any_of(keys * k, 1.0 / bits)) + floor
+            })?;
+        Self::with_size(64 * words, hashes as u8)
+    }
+
+    /// An empty filter of a given shape, such as that of one to merge it with in Java.
+    ///
+    /// # Errors
+    /// Unless `hashes` is positive, and `bits` a positive multiple of 64 that fits the format and memory.
+    pub fn with_size(bits: u64, hashes: u8) -> Result<Self, Error> {
+        Error::check(hashes > 0, "number of hashes", "at least 1", 0)?;
+        let valid = bits.is_multiple_of(64) && (1..=MAX_WORDS).contains(&(bits / 64));
+        Error::check(valid, "number of bits", "a positive multiple of 64 below 2^37", bits)?;
+        Ok(Self { bits: Bits::zeroed(bits)?, hashes })
+    }
+
+    /// m.
+    pub fn bits(&self) -> u64 {
+        self.bits.len()
+    }
+
+    /// k.
+    pub fn hashes(&self) -> u8 {
+        self.hashes
+    }
+
+    /// Adds a value. True if it was surely not there yet.
+    pub fn insert<'a>(&mut self, value: impl Into<Value<'a>>) -> bool {
+        self.bits.insert(self.positions(value.into()))
+    }
+
+    /// True for every value that was inserted, and for others at the false-positive rate.
+    pub fn contains<'a>(&self, value: impl Into<Value<'a>>) -> bool {
+        self.bits.contains(self.positions(value.into()))
+    }
+
+    fn positions(&self, value: Value<'_>) -> impl Iterator<Item = u64> + use<> {
+        let (hash, bits) = (value.hash(), self.bits.len());
+        let (start, stride) = (hash as u64, (hash >> 64) as u64);
+        (0..self.hashes.into())
+            .map(move |i| (start.wrapping_add(stride.wrapping_mul(i)) & i64::MAX as u64) % bits)
+    }
+
+    /// What `writeTo` writes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = alloc::vec![STRATEGY, self.hashes];
+        bytes.extend(((self.bits.len() / 64) as u32).to_be_bytes());
+        let header = bytes.len();
+        bytes.extend(self.bits.bytes());
+        bytes[header..].chunks_exact_mut(8).for_each(<[u8]>::reverse);
+        bytes
+    }
+
+    /// Opens what `writeTo` wrote. The format has no checksum.
+    ///
+    /// # Errors
+    /// If the strategy is not the current one, or a field or the length is wrong.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (&[strategy, hashes, words @ ..], body) =
+            bytes.split_first_chunk::<6>().ok_or(FormatError::Truncated)?;
+        FormatError::check(strategy != 0, "Guava strategy: MURMUR128_MITZ_32 is obsolete")?;
+        FormatError::check(strategy == STRATEGY, "Guava strategy")?;
+        FormatError::check(hashes > 0, "number of hashes")?;
+        let words = i64::from(i32::from_be_bytes(words));
+        FormatError::check(
+            words > 0 && 8 * words == body.len() as i64,
+            "length in the Guava header",
+        )?;
+        // The words are big-endian.
+        let little_endian = (0..body.len()).map(|i| body[i ^ 7]);
+        Ok(Self { bits: Bits::from_bytes(64 * words as u64, little_endian)?, hashes })
+    }
+}

@@ -1,0 +1,73 @@
+//! Choosing how a filter grows and hashes.
+
+use bloom::{KeyHasher, Seed};
+
+use crate::schedule::Schedule;
+use crate::{Error, ScalableBloomFilter};
+
+/// Builds a filter. Start with [`ScalableBloomFilter::builder`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Builder {
+    schedule: Schedule,
+    hasher: KeyHasher,
+}
+
+impl Builder {
+    pub(crate) fn new(rate: f64) -> Self {
+        let schedule = Schedule {
+            rate,
+            first_capacity: 1024,
+            growth_factor: 2,
+            tightening: 0.9,
+            memory_limit: u64::MAX,
+        };
+        Self { schedule, hasher: KeyHasher::DEFAULT }
+    }
+
+    /// How many keys the first stage holds; 1,024 by default. A good guess saves time and memory.
+    pub fn first_capacity(mut self, keys: u64) -> Self {
+        self.schedule.first_capacity = keys;
+        self
+    }
+
+    /// How many times larger each stage is than the one before; 2 by default. A higher factor
+    /// gives fewer stages to ask, and more room that is not yet used.
+    pub fn growth_factor(mut self, factor: u32) -> Self {
+        self.schedule.growth_factor = factor;
+        self
+    }
+
+    /// Each stage's rate as a share of the one before; 0.9 by default. A lower ratio makes early
+    /// stages smaller and late ones larger.
+    pub fn tightening(mut self, ratio: f64) -> Self {
+        self.schedule.tightening = ratio;
+        self
+    }
+
+    /// Refuses to grow the stages past this many bytes in all. There is no limit by default.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.schedule.memory_limit = bytes;
+        self
+    }
+
+    /// Hashes with XXH3 and this seed.
+    pub fn seed(self, seed: impl Into<Seed>) -> Self {
+        self.hasher(KeyHasher::xxh3(seed.into()))
+    }
+
+    /// Hashes with any [`KeyHasher`].
+    pub fn hasher(self, hasher: KeyHasher) -> Self {
+        Self { hasher, ..self }
+    }
+
+    /// Allocates the first stage.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the first stage does not fit.
+    pub fn build(self) -> Result<ScalableBloomFilter, Error> {
+        let schedule = self.schedule.validate()?;
+        let first = schedule.allocate(0, 0, self.hasher)?;
+        Ok(ScalableBloomFilter::assemble(schedule, alloc::vec![first], 0))
+    }
+}

@@ -1,0 +1,80 @@
+//! What can go wrong.
+
+use bloom::{FormatError, HasherError};
+
+/// Why a filter could not be built, opened or grown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The growth factor is 0 or 1.
+    #[error("the growth factor must be at least 2, not {0}")]
+    GrowthFactor(u32),
+    /// The tightening ratio is not strictly between 0 and 1.
+    #[error("the tightening ratio must lie strictly between 0 and 1, not {0}")]
+    Tightening(f64),
+    /// A stage could not be added.
+    #[error(transparent)]
+    Growth(#[from] GrowthError),
+    /// A bad rate or capacity, a wrong hasher, or damaged bytes.
+    #[error(transparent)]
+    Filter(#[from] bloom::Error),
+}
+
+impl From<FormatError> for Error {
+    fn from(error: FormatError) -> Self {
+        Self::Filter(error.into())
+    }
+}
+
+impl From<HasherError> for Error {
+    fn from(error: HasherError) -> Self {
+        Self::Filter(error.into())
+    }
+}
+
+/// The filter is full and could not grow. It is unharmed, and still finds every key it accepted.
+#[derive(Debug, thiserror::Error)]
+#[error("the filter cannot grow: {limit}")]
+pub struct GrowthError {
+    accepted: usize,
+    limit: GrowthLimit,
+}
+
+impl GrowthError {
+    pub(crate) fn after(self, accepted: usize) -> Self {
+        Self { accepted, ..self }
+    }
+
+    /// How many keys from the start of the batch are in the filter. The rest were not inserted.
+    pub fn accepted(&self) -> usize {
+        self.accepted
+    }
+
+    /// What stopped it.
+    pub fn limit(&self) -> &GrowthLimit {
+        &self.limit
+    }
+}
+
+impl<L: Into<GrowthLimit>> From<L> for GrowthError {
+    fn from(limit: L) -> Self {
+        Self { accepted: 0, limit: limit.into() }
+    }
+}
+
+/// What stops a filter from growing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GrowthLimit {
+    /// The builder's memory limit.
+    #[error("it would take {needed} bytes, and its memory limit is {limit}")]
+    Memory {
+        /// The size with the next stage.
+        needed: u64,
+        /// The limit.
+        limit: u64,
+    },
+    /// The next stage cannot be planned or allocated.
+    #[error(transparent)]
+    Stage(#[from] bloom::Error),
+}

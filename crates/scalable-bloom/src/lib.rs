@@ -1,0 +1,23 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod batch;
+mod builder;
+mod error;
+mod filter;
+mod saved;
+mod schedule;
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+mod shared;
+
+pub use bloom::{FixedBitSet, FormatError, Hashed, Key, KeyHash, KeyHasher, Seed, Sink};
+pub use builder::Builder;
+pub use error::{Error, GrowthError, GrowthLimit};
+pub use filter::{ScalableBloomFilter, ScalableBloomView, ScalableFilter, Stage};
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+pub use shared::SharedScalableBloomFilter;

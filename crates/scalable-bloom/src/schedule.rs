@@ -1,0 +1,80 @@
+//! The capacity and rate of each stage.
+
+use bloom::{BloomFilter, FormatError, KeyHasher, Plan};
+
+use crate::{Error, GrowthError, GrowthLimit};
+
+/// Capacities at least double, so no plan is possible long before this.
+pub(crate) const MAX_STAGES: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Schedule {
+    pub rate: f64,
+    pub first_capacity: u64,
+    pub growth_factor: u32,
+    pub tightening: f64,
+    pub memory_limit: u64,
+}
+
+impl Schedule {
+    pub fn validate(self) -> Result<Self, Error> {
+        // The fixed filter's checks, and so its messages.
+        bloom::textbook::bits(self.first_capacity, self.rate)?;
+        if self.growth_factor < 2 {
+            return Err(Error::GrowthFactor(self.growth_factor));
+        }
+        if !(self.tightening > 0.0 && self.tightening < 1.0) {
+            return Err(Error::Tightening(self.tightening));
+        }
+        Ok(self)
+    }
+
+    /// How many new keys a stage takes.
+    pub fn capacity(&self, stage: usize) -> u64 {
+        self.first_capacity
+            .saturating_mul(u64::from(self.growth_factor).saturating_pow(stage as u32))
+    }
+
+    /// How many new keys the stages before this one take.
+    pub fn capacity_before(&self, stage: usize) -> u64 {
+        (0..stage).fold(0, |total, earlier| self.capacity(earlier).saturating_add(total))
+    }
+
+    pub fn plan(&self, stage: usize) -> Result<Plan, bloom::Error> {
+        let rate =
+            (0..stage).fold(self.rate * (1.0 - self.tightening), |rate, _| rate * self.tightening);
+        // A new key that the stage mistakes for an old one is not counted, so a stage is full
+        // only after more keys than its capacity. Plan for those too.
+        let capacity = self.capacity(stage);
+        let uncounted = (capacity as f64 * rate / (1.0 - rate)) as u64;
+        Plan::new(capacity.saturating_add(uncounted).saturating_add(1), rate)
+    }
+
+    /// Allocates a stage, when those before it take `bytes_before`.
+    pub fn allocate(
+        &self,
+        stage: usize,
+        bytes_before: u64,
+        hasher: KeyHasher,
+    ) -> Result<BloomFilter, GrowthError> {
+        let plan = self.plan(stage)?;
+        let (needed, limit) = (bytes_before + plan.size_in_bytes(), self.memory_limit);
+        if needed > limit {
+            return Err(GrowthLimit::Memory { needed, limit }.into());
+        }
+        Ok(BloomFilter::builder(plan).hasher(hasher).build()?)
+    }
+
+    pub fn to_words(self) -> [u64; 5] {
+        let Self { rate, first_capacity, growth_factor, tightening, memory_limit } = self;
+        [rate.to_bits(), first_capacity, growth_factor.into(), tightening.to_bits(), memory_limit]
+    }
+
+    pub fn from_words(words: [u64; 5]) -> Result<Self, FormatError> {
+        let [rate, first_capacity, growth_factor, tightening, memory_limit] = words;
+        let (rate, tightening) = (f64::from_bits(rate), f64::from_bits(tightening));
+        let growth_factor = u32::try_from(growth_factor).unwrap_or(0);
+        let schedule = Self { rate, first_capacity, growth_factor, tightening, memory_limit };
+        schedule.validate().map_err(|_| FormatError::Invalid("growth schedule"))
+    }
+}
