@@ -13,6 +13,17 @@ pub const fn mix(mut x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
+/// Two rounds of multiplying to 128 bits and folding the halves together. It mixes as well as
+/// [`mix`] in two thirds of the instructions, but is no bijection and does not vectorise.
+#[inline(always)]
+pub(crate) const fn fold_twice(x: u64) -> u64 {
+    const fn fold(x: u64, factor: u64) -> u64 {
+        let product = x as u128 * factor as u128;
+        product as u64 ^ (product >> 64) as u64
+    }
+    fold(fold(x, 0xbf58_476d_1ce4_e5b9), 0x94d0_49bb_1331_11eb)
+}
+
 /// The 128 bits that a [`Sink`](crate::Sink) makes of a key.
 ///
 /// The low half is a good hash alone, and cheaper to compute than the whole.
@@ -51,7 +62,7 @@ impl Hashed {
     #[inline(always)]
     pub const fn word(self, index: u32) -> u64 {
         match index {
-            0 => self.low ^ self.high,
+            0 => self.low,
             _ => mix(self.low.wrapping_add(GOLDEN.wrapping_mul(index as u64))) ^ self.high,
         }
     }

@@ -6,7 +6,7 @@ use core::hash::Hasher as _;
 use siphasher::sip128::{Hasher128, SipHasher13};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
-use crate::hash::GOLDEN;
+use crate::hash::{GOLDEN, fold_twice};
 use crate::{Hashed, Key, KeyHash, Seed, Sink, mix};
 
 /// Turns keys into 128-bit hashes: XXH3 by default, or a keyed hash, or a salted digest.
@@ -48,7 +48,7 @@ impl KeyHasher {
     /// XXH3 with [`Seed::DEFAULT`]: the quickest.
     pub const DEFAULT: Self = Self::xxh3(Seed::DEFAULT);
 
-    /// XXH3 for bytes and [`mix`] for integers. No defence against chosen keys.
+    /// XXH3 for bytes, and two multiplications for integers. No defence against chosen keys.
     pub const fn xxh3(seed: Seed) -> Self {
         let salt = mix(seed.get() ^ GOLDEN);
         Self { algorithm: Algorithm::Xxh3, seed: seed.get(), secret: [salt, 0] }
@@ -119,7 +119,7 @@ impl KeyHasher {
         // mix(0) is 0, so for types of up to 64 bits the inner call compiles away.
         let (lower, upper) = (magnitude as u64, (magnitude >> 64) as u64);
         let sign = if negative { GOLDEN } else { 0 };
-        let low = mix(lower ^ mix(upper) ^ sign ^ self.secret[0]);
+        let low = fold_twice(lower ^ mix(upper) ^ sign ^ self.secret[0]);
         Hashed { low, high: if wide { mix(low.wrapping_add(mix(lower ^ GOLDEN))) } else { 0 } }
     }
 

@@ -8,6 +8,12 @@ pub fn prefetch<T>(value: *const T) {
     branches::prefetch_read_data::<T, 0>(value);
 }
 
+/// Starts loading `value` into the cache, and taking it from other cores.
+#[inline(always)]
+pub fn prefetch_for_writing<T>(value: *const T) {
+    branches::prefetch_write_data::<T, 0>(value);
+}
+
 /// Zeroes whose pages the system supplies when they are first touched, or `None` if it refuses.
 pub fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Option<Vec<T>> {
     bytemuck::try_zeroed_vec(len).ok().inspect(|values| prefer_huge_pages(values.as_slice()))

@@ -1,8 +1,8 @@
-//! Many keys at once: each chunk is hashed once and goes through the stages together.
+//! Many keys at once: their lines in all stages are fetched ahead.
 
-use bloom::stages::{self, CHUNK, every, record, reset};
+use bloom::stages::{self, AHEAD, record, reset};
 use bloom::storage::Storage;
-use bloom::{FixedBitSet, Hashed, Key};
+use bloom::{FixedBitSet, Key};
 
 use crate::{GrowthError, ScalableBloomFilter, ScalableFilter};
 
@@ -17,11 +17,9 @@ impl<S: Storage> ScalableFilter<S> {
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
-        let mut hashes = [Hashed::default(); CHUNK];
-        for (index, keys) in keys.chunks(CHUNK).enumerate() {
-            stages::hash_chunk(self.newest(), keys, self.wide, &mut hashes);
-            record(found, index, stages::contains_chunk(&self.stages, &hashes, every(keys.len())));
-        }
+        stages::contains_many(&self.stages, keys, self.wide, |start, bits| {
+            record(found, start, bits)
+        });
     }
 }
 
@@ -32,7 +30,7 @@ impl ScalableBloomFilter {
     /// If the filter cannot grow. The error says how many keys went in first.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize, GrowthError> {
         let before = self.estimated_count();
-        self.insert_chunks(keys, |_, _| {})?;
+        self.insert_each(keys, |_, _| {})?;
         Ok((self.estimated_count() - before) as usize)
     }
 
@@ -46,34 +44,28 @@ impl ScalableBloomFilter {
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
         reset(new, keys.len());
-        self.insert_chunks(keys, |index, bits| record(new, index, bits))
+        self.insert_each(keys, |start, bits| record(new, start, bits))
     }
 
-    fn insert_chunks<K: Key>(
+    fn insert_each<K: Key>(
         &mut self,
         keys: &[K],
-        mut report: impl FnMut(usize, u64),
+        mut report: impl FnMut(usize, u32),
     ) -> Result<(), GrowthError> {
-        let mut hashes = [Hashed::default(); CHUNK];
-        for (index, keys) in keys.chunks(CHUNK).enumerate() {
-            if self.room < keys.len() as u64 {
-                // It may grow within this chunk, and must do so at the same key as without batches.
-                let mut new = 0;
-                for (i, key) in keys.iter().enumerate() {
-                    new |= u64::from(
-                        self.insert(key).map_err(|error| error.after(index * CHUNK + i))?,
-                    ) << i;
-                    report(index, new);
-                }
+        for (start, keys) in (0..).step_by(AHEAD).zip(keys.chunks(AHEAD)) {
+            if self.room >= keys.len() as u64 {
+                let new = stages::insert_group(&mut self.stages, keys, self.wide);
+                self.room -= u64::from(new.count_ones());
+                report(start, new);
                 continue;
             }
-            let (newest, full) = self.stages.split_last_mut().expect("there is a first stage");
-            stages::hash_chunk(newest, keys, self.wide, &mut hashes);
-            let unseen =
-                every(keys.len()) & !stages::contains_chunk(full, &hashes, every(keys.len()));
-            let new = stages::insert_chunk(newest, &hashes, unseen);
-            self.room -= u64::from(new.count_ones());
-            report(index, new);
+            // It may grow within this group, and must do so at the same key as without batches.
+            for (i, key) in keys.iter().enumerate() {
+                report(
+                    start,
+                    u32::from(self.insert(key).map_err(|error| error.after(start + i))?) << i,
+                );
+            }
         }
         Ok(())
     }

@@ -49,10 +49,6 @@ impl<S: Storage> ScalableFilter<S> {
         Self { schedule, stages, room, wide }
     }
 
-    pub(crate) fn newest(&self) -> &BlockedFilter<S> {
-        &self.stages[self.stages.len() - 1]
-    }
-
     pub(crate) fn newest_count(&self) -> u64 {
         self.schedule.capacity(self.stages.len() - 1) - self.room
     }
@@ -189,8 +185,7 @@ impl ScalableBloomFilter {
 
     #[inline]
     fn insert_with_room(&mut self, hash: Hashed) -> bool {
-        let (newest, full) = self.stages.split_last_mut().expect("there is a first stage");
-        let new = !stages::contains(full, hash) && stages::insert(newest, hash);
+        let new = stages::insert(&mut self.stages, hash);
         self.room -= u64::from(new);
         new
     }

@@ -47,7 +47,7 @@ impl Schedule {
         // only after more keys than its capacity. Plan for those too.
         let capacity = self.capacity(stage);
         let uncounted = (capacity as f64 * rate / (1.0 - rate)) as u64;
-        Plan::new(capacity.saturating_add(uncounted).saturating_add(1), rate)
+        bloom::stages::plan(capacity.saturating_add(uncounted).saturating_add(1), rate)
     }
 
     /// Allocates a stage, when those before it take `bytes_before`.

@@ -9,7 +9,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::{fmt, slice};
 use std::sync::{OnceLock, PoisonError};
 
-use bloom::stages::{self, CHUNK, every, record, reset};
+use bloom::stages::{self, pipeline, record, reset};
 use bloom::{FixedBitSet, Hashed, Key, KeyHash, KeyHasher, SharedBloomFilter};
 #[cfg(loom)]
 use loom::sync::{
@@ -176,27 +176,20 @@ impl SharedScalableBloomFilter {
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
-        let mut hashes = [Hashed::default(); CHUNK];
-        for (index, keys) in keys.chunks(CHUNK).enumerate() {
-            record(found, index, self.contains_chunk(keys, &mut hashes));
-        }
+        let contains = |(): &mut (), hash| self.contains_hashed(hash);
+        pipeline(
+            &mut (),
+            keys,
+            |(), key| self.hash_ahead(key),
+            contains,
+            |start, bits| record(found, start, bits),
+        );
     }
 
-    fn contains_chunk<K: Key>(&self, keys: &[K], hashes: &mut stages::Hashes) -> u64 {
-        stages::hash_chunk(
-            &self.stage(self.published.load(Acquire) - 1).filter,
-            keys,
-            true,
-            hashes,
-        );
-        self.stages().rev().fold(0, |found, stage| {
-            found
-                | stages::contains_chunk(
-                    slice::from_ref(&stage.filter),
-                    hashes,
-                    every(keys.len()) & !found,
-                )
-        })
+    fn hash_ahead(&self, key: &impl Key) -> Hashed {
+        let hash = self.hash(key);
+        self.stages().for_each(|stage| stages::prefetch(&stage.filter, hash));
+        hash
     }
 
     /// Inserts the keys in order, and returns how many were new.
@@ -218,18 +211,22 @@ impl SharedScalableBloomFilter {
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
         reset(new, keys.len());
-        let mut hashes = [Hashed::default(); CHUNK];
-        for (start, keys) in (0..).step_by(CHUNK).zip(keys.chunks(CHUNK)) {
-            // This also brings every line that the inserts will read into the cache.
-            let found = self.contains_chunk(keys, &mut hashes);
-            for i in (0..keys.len()).filter(|i| found >> i & 1 == 0) {
-                new.set(
-                    start + i,
-                    self.insert_hashed(hashes[i]).map_err(|error| error.after(start + i))?,
-                );
-            }
-        }
-        Ok(())
+        let mut accepted = Ok(0);
+        let insert = |accepted: &mut Result<usize, GrowthError>, hash| {
+            let Ok(count) = *accepted else { return false };
+            let result = self.insert_hashed(hash);
+            let new = matches!(result, Ok(true));
+            *accepted = result.map(|_| count + 1).map_err(|error| error.after(count));
+            new
+        };
+        pipeline(
+            &mut accepted,
+            keys,
+            |_, key| self.hash_ahead(key),
+            insert,
+            |start, bits| record(new, start, bits),
+        );
+        accepted.map(drop)
     }
 
     /// How many inserts returned true.

@@ -16,6 +16,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
 use hashkit::Hashed;
 
+use super::storage::Line;
 use crate::math::lanes::{LANES, window};
 use crate::math::reduce;
 
@@ -26,28 +27,6 @@ const SPREAD: u64 = 0xd134_2543_de82_ef95;
 
 /// The values of a line's lanes.
 pub(crate) type Lanes = [u64; LANES];
-
-/// `dispatch!` for a call that lasts a nanosecond, where `dispatch!` itself would cost a third more:
-/// it passes what the kernel needs through the stack, and this passes two words in registers.
-macro_rules! call_kernel {
-    ($level:expr, $simd:ident => $kernel:expr) => {
-        match $level {
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
-            level => $crate::blocked::kernel::out_of_line(move || dispatch!(level, $simd => $kernel)),
-        }
-    };
-}
-pub(super) use call_kernel;
-
-/// On x86, keeps the code for old processors out of callers' loops.
-#[cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), cold, inline(never))]
-#[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
-pub(super) fn out_of_line(kernel: impl FnOnce() -> bool) -> bool {
-    kernel()
-}
 
 /// How a filter's lines are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,8 +58,7 @@ impl Layout {
     /// Where a key lies in one section.
     #[inline(always)]
     pub fn probe(self, hash: Hashed, section: u8) -> Probe {
-        let hash = if self.wide { hash } else { Hashed::narrow(hash.low()) };
-        let word = hash.word(section.into());
+        let word = if self.wide { hash } else { Hashed::narrow(hash.low()) }.word(section.into());
         let line = u64::from(section) * self.section_lines + reduce(word, self.section_lines);
         Probe { line: line as usize, pattern: Pattern(word.wrapping_mul(SPREAD)) }
     }
@@ -127,17 +105,45 @@ impl Pattern {
 
     /// Whether all its bits are set in `line`.
     #[inline(always)]
-    pub fn is_in<S: Simd>(self, simd: S, lanes: u8, line: Lanes) -> bool {
-        (self.mask(simd, lanes) & !u64x8::load_array(simd, line)).simd_eq(0).all_true()
+    pub fn is_in<S: Simd>(self, simd: S, lanes: u8, line: &impl Line) -> bool {
+        covers(line, self.mask(simd, lanes))
     }
 
     /// Sets its bits in `line`, and tells whether any was clear.
     #[inline(always)]
     pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut [u8; LINE_BYTES]) -> bool {
-        let before = from_bytes(line);
-        *line = to_bytes((u64x8::load_array(simd, before) | self.mask(simd, lanes)).to_array());
-        !self.is_in(simd, lanes, before)
+        let (before, mask) = (*line, self.mask(simd, lanes));
+        *line = to_bytes((u64x8::load_array(simd, before.load()) | mask).to_array());
+        !covers(&before, mask)
     }
+}
+
+/// Whether all the bits of `mask` are set in `line`.
+#[inline(always)]
+pub(crate) fn covers<S: Simd>(line: &impl Line, mask: u64x8<S>) -> bool {
+    let missing = (mask & !u64x8::load_array(mask.simd, line.load())).split();
+    (missing.0 | missing.1).simd_eq(0).all_true()
+}
+
+/// `dispatch!` for a kernel that lasts a nanosecond: what it captures is moved, so that a line and
+/// a pattern travel in registers, and the code for old processors stays out of callers' loops.
+macro_rules! call_kernel {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            _ => $crate::blocked::kernel::rarely($level, move |level| dispatch!(level, $simd => $kernel)),
+        }
+    };
+}
+pub(crate) use call_kernel;
+
+#[cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), cold, inline(never))]
+#[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
+pub(crate) fn rarely(level: Level, kernel: impl FnOnce(Level) -> bool) -> bool {
+    kernel(level)
 }
 
 /// Lines are little-endian in memory as in files, so a view needs no conversion.

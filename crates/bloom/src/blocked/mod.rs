@@ -4,6 +4,7 @@ mod batch;
 mod buffer;
 mod fill;
 pub(crate) mod kernel;
+mod pipeline;
 mod plan;
 #[cfg(test)]
 mod reference;
@@ -17,6 +18,7 @@ pub mod storage;
 use core::fmt;
 
 use fearless_simd::{Level, Simd, dispatch};
+use hashkit::memory::prefetch;
 use hashkit::{Hashed, Key, KeyHash, KeyHasher};
 
 use crate::{Builder, Error};
@@ -24,7 +26,7 @@ use kernel::{ALL_LANES, Layout, Probe, call_kernel};
 pub use plan::Plan;
 #[cfg(target_has_atomic = "64")]
 pub use shared::SharedBloomFilter;
-use storage::{Borrowed, Line, Owned, Storage};
+use storage::{Borrowed, Owned, Storage};
 
 /// The filter to start with: fixed in size, quickest, and within 10% of the textbook size.
 pub type BloomFilter = BlockedFilter<Owned>;
@@ -71,7 +73,7 @@ impl<S: Storage> BlockedFilter<S> {
         let lines = self.storage.lines();
         let Probe { line, pattern } = usual_probe(lines.len(), key);
         let line = &lines[line];
-        call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line.load()))
+        call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
     }
 
     #[inline(never)]
@@ -95,19 +97,40 @@ impl<S: Storage> BlockedFilter<S> {
 
     #[inline]
     fn contains_hashed(&self, hash: Hashed) -> bool {
-        dispatch!(self.level, simd => self.test(simd, hash))
+        let (lines, layout) = (self.storage.lines(), self.plan.layout);
+        if layout.lanes != ALL_LANES {
+            return dispatch!(self.level, simd => self.test(simd, hash));
+        }
+        (0..layout.sections).all(|section| {
+            let Probe { line, pattern } = layout.probe(hash, section);
+            let line = &lines[line];
+            call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
+        })
     }
 
+    /// The lookup for any layout, in code that already runs at the right level.
     #[inline(always)]
     fn test(&self, simd: impl Simd, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
+        let mut found = true;
         for section in 0..layout.sections {
             let Probe { line, pattern } = layout.probe(hash, section);
-            if !pattern.is_in(simd, layout.lanes, lines[line].load()) {
-                return false;
-            }
+            found &= pattern.is_in(simd, layout.lanes, &lines[line]);
         }
-        true
+        found
+    }
+
+    /// Starts to fetch the key's lines in the first `sections` sections.
+    #[inline(always)]
+    fn prefetch(&self, hash: Hashed, sections: u8) {
+        for section in 0..sections {
+            prefetch(
+                self.storage
+                    .lines()
+                    .as_ptr()
+                    .wrapping_add(self.plan.layout.probe(hash, section).line),
+            );
+        }
     }
 }
 

@@ -46,9 +46,13 @@ impl Plan {
     /// If the capacity is 0, the rate is not between 0 and 1, or the promise needs more than
     /// 64 TiB or more than a 128-bit hash.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        Self::with_allowance(capacity, rate, SIZE_ALLOWANCE)
+    }
+
+    pub(super) fn with_allowance(capacity: u64, rate: f64, allowance: f64) -> Result<Self, Error> {
         let promise = Promise::new(capacity, rate)?;
         let most_sections = textbook::hashes(rate)?.min(MAX_SECTIONS);
-        let allowed = promise.textbook_bits() * SIZE_ALLOWANCE / (8 * LINE_BYTES) as f64;
+        let allowed = promise.textbook_bits() * allowance / (8 * LINE_BYTES) as f64;
         let mut budget = (allowed as u64).max(1);
         while budget <= MAX_LINES && hash_floor(capacity, 128) < rate {
             let mut fitting =
@@ -182,7 +186,9 @@ hashkit::serde_as_bytes!(Plan);
 /// Sections share no line, so a probe passes each independently.
 fn expected_rate(layout: Layout, keys: u64) -> f64 {
     let section = lanes::rate(keys, layout.section_lines, LANE_BITS, layout.lanes.into());
-    (libm::pow(section, layout.sections.into()) + hash_floor(keys, layout.hash_bits())).min(1.0)
+    // Integers can collide in either of their hash's two rounds.
+    let collisions = 2.0 * hash_floor(keys, layout.hash_bits());
+    (libm::pow(section, layout.sections.into()) + collisions).min(1.0)
 }
 
 fn needs_wide_hash(capacity: u64, rate: f64) -> bool {

@@ -5,12 +5,13 @@ use core::sync::atomic::Ordering::Relaxed;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fixedbitset::FixedBitSet;
+use hashkit::memory::prefetch_for_writing;
 use hashkit::{Hashed, Key, KeyHash};
 
-use super::batch::{CHUNK, every, record, reset};
 use super::buffer::AtomicBuffer;
 use super::kernel::Probe;
-use super::storage::{Line, Lines, Owned, Shared};
+use super::pipeline::{pipeline, record, reset};
+use super::storage::{Lines, Owned, Shared};
 use super::{BlockedFilter, BloomFilter};
 use crate::Error;
 
@@ -60,22 +61,25 @@ impl SharedBloomFilter {
 
     /// Inserts the keys in order, and returns how many were new.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> usize {
-        keys.chunks(CHUNK).map(|keys| self.insert_chunk(keys).count_ones() as usize).sum()
+        let mut count = 0;
+        self.insert_each(keys, |_, new| count += new.count_ones() as usize);
+        count
     }
 
     /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&self, keys: &[K], new: &mut FixedBitSet) {
         reset(new, keys.len());
-        for (index, keys) in keys.chunks(CHUNK).enumerate() {
-            record(new, index, self.insert_chunk(keys));
-        }
+        self.insert_each(keys, |start, bits| record(new, start, bits));
     }
 
-    fn insert_chunk<K: Key>(&self, keys: &[K]) -> u64 {
-        let mut hashes = [Hashed::default(); CHUNK];
-        self.hash_chunk(keys, self.plan.layout.wide, &mut hashes);
-        self.prefetch_later_lines(&hashes, every(keys.len()));
-        (0..keys.len()).fold(0, |new, i| new | u64::from(self.insert_hashed(hashes[i])) << i)
+    fn insert_each<K: Key>(&self, keys: &[K], report: impl FnMut(usize, u32)) {
+        pipeline(
+            &mut (),
+            keys,
+            |(), key| self.hash_ahead(key),
+            |(), hash| self.insert_hashed(hash),
+            report,
+        );
     }
 
     pub(super) fn insert_hashed(&self, hash: Hashed) -> bool {
@@ -83,8 +87,9 @@ impl SharedBloomFilter {
         let mut new = false;
         dispatch!(self.level, simd => for section in 0..layout.sections {
             let Probe { line, pattern } = layout.probe(hash, section);
-            // Reading first leaves the line shared between cores when the key is known.
-            if !pattern.is_in(simd, layout.lanes, lines[line].load()) {
+            // A line that is first read and then written travels between cores twice.
+            prefetch_for_writing(&lines[line]);
+            if !pattern.is_in(simd, layout.lanes, &lines[line]) {
                 new = true;
                 for (lane, bit) in lines[line].iter().zip(pattern.mask(simd, layout.lanes).to_array()) {
                     lane.fetch_or(bit.to_le(), Relaxed);

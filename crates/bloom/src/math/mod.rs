@@ -85,7 +85,7 @@ pub(crate) fn any_of(trials: f64, p: f64) -> f64 {
     if trials == 0.0 { 0.0 } else { -libm::expm1(trials * libm::log1p(-p)) }
 }
 
-/// The chance that a key has the same hash of `bits` bits as one of `keys` others, at most.
+/// The chance that a key has the same hash of `bits` bits as one of `keys` others.
 pub(crate) fn hash_floor(keys: u64, bits: u32) -> f64 {
     libm::scalbn(keys as f64, -(bits as i32))
 }

@@ -1,0 +1,32 @@
+//! Times seen beside its rivals, and checks that other programs read its bytes.
+//! Run it with `cargo xtask bench [SECTION…]`.
+
+mod filters;
+mod growing;
+mod keys;
+mod operations;
+mod report;
+
+use anyhow::{Result, bail};
+
+type Section = (&'static str, fn() -> Result<()>);
+
+const SECTIONS: &[Section] = &[
+    ("cached", filters::in_cache),
+    ("large", filters::beyond_cache),
+    ("low-rates", filters::low_rates),
+    ("scalable", growing::scalable),
+    ("shared", growing::shared),
+    ("operations", operations::run),
+];
+
+fn main() -> Result<()> {
+    let wanted = Vec::from_iter(std::env::args().skip(1));
+    let names = Vec::from_iter(SECTIONS.iter().map(|section| section.0));
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("unknown section {unknown:?}; there are {}", names.join(", "));
+    }
+    let chosen =
+        |section: &&Section| wanted.is_empty() || wanted.iter().any(|name| name == section.0);
+    SECTIONS.iter().filter(chosen).try_for_each(|section| section.1())
+}
