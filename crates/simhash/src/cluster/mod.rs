@@ -1,0 +1,206 @@
+//! Shared-nearest-neighbour clustering of short texts, refined by feature iteration.
+
+mod graph;
+mod partition;
+
+use fearless_simd::Level;
+use foldhash::HashMap;
+
+use crate::text::Extractor;
+use crate::vote::{Tie, vote};
+use crate::{Error, Features, Fingerprint, IdfModel, Scheme, Weights, parallel};
+use graph::Graph;
+use partition::partition;
+
+/// Short texts need all of them: at 64 bits, chance neighbours drown the real ones.
+const BITS: u32 = 256;
+
+/// When two neighbours belong together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Linkage {
+    /// When they have more than half their neighbours in common. This resists chains.
+    #[default]
+    SharedNeighbours,
+    /// Always.
+    ConnectedComponents,
+}
+
+/// Groups short texts without being told how many groups or neighbours there are.
+///
+/// Each text gets a 256-bit fingerprint of its IDF-weighted features. Texts closer than
+/// `min_distance` are neighbours, and neighbours that share most of their neighbours are linked.
+/// Linked texts form the clusters. Then the features that a cluster agrees on gain weight, and the
+/// round repeats until nothing changes.
+///
+/// At useful distances no index helps, so a round compares all pairs: seconds for 100,000 texts.
+/// For removing duplicates from a large corpus, see the `neardup` crate.
+///
+/// ```
+/// let texts = ["今天的天气非常好，我们去公园散步吧", "股市大跌", "今天的天气非常好，我们去公园散散步吧"];
+/// assert_eq!(simhash::Clusterer::new().cluster(&texts)?.labels(), [0, 1, 0]);
+/// # Ok::<(), simhash::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Clusterer {
+    min_distance: u32,
+    min_density: u32,
+    max_rounds: u32,
+    linkage: Linkage,
+}
+
+impl Default for Clusterer {
+    fn default() -> Self {
+        Self { min_distance: 76, min_density: 1, max_rounds: 10, linkage: Linkage::default() }
+    }
+}
+
+impl Clusterer {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Neighbours differ in fewer than this many of 256 bits; 76 by default.
+    pub fn min_distance(self, min_distance: u32) -> Self {
+        Self { min_distance, ..self }
+    }
+
+    /// A text with fewer links than this joins a cluster but does not extend it; 1 by default.
+    pub fn min_density(self, min_density: u32) -> Self {
+        Self { min_density, ..self }
+    }
+
+    /// The most rounds to run; 10 by default. With 1 there is no feature iteration.
+    pub fn max_rounds(self, max_rounds: u32) -> Self {
+        Self { max_rounds, ..self }
+    }
+
+    /// When neighbours are linked.
+    pub fn linkage(self, linkage: Linkage) -> Self {
+        Self { linkage, ..self }
+    }
+
+    /// Clusters texts by their words and pairs of words. A text without words stays alone.
+    ///
+    /// # Errors
+    /// If `min_distance` or `max_rounds` is 0, or there are over 50 million pairs of neighbours.
+    pub fn cluster(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Clustering, Error> {
+        self.iterate(&parallel::map(texts, Extractor::default, |extractor, text| {
+            extractor.extract(text.as_ref(), Features::WordsAndPairs, Weights::Set);
+            extractor.features.clone()
+        }))
+    }
+
+    /// Clusters texts that you have cut into tokens.
+    ///
+    /// # Errors
+    /// As [`cluster`](Self::cluster).
+    pub fn cluster_tokens(
+        &self,
+        texts: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+    ) -> Result<Clustering, Error> {
+        let mut extractor = Extractor::default();
+        self.iterate(&Vec::from_iter(texts.into_iter().map(|tokens| {
+            extractor.adopt(tokens.into_iter(), Weights::Set);
+            extractor.features.clone()
+        })))
+    }
+
+    fn iterate(&self, texts: &[Vec<u64>]) -> Result<Clustering, Error> {
+        Error::check(self.min_distance > 0, "minimum distance", "at least 1", 0)?;
+        Error::check(self.max_rounds > 0, "number of rounds", "at least 1", 0)?;
+        let mut model = IdfModel::new(Features::WordsAndPairs)?;
+        texts.iter().for_each(|features| model.count(features));
+        let scheme = Scheme::DEFAULT.with_bits(BITS)?;
+        let round = |labels: &[usize]| {
+            let graph = Graph::new(
+                &refined_fingerprints(texts, labels, &model),
+                scheme,
+                self.min_distance - 1,
+            )?;
+            Ok::<_, Error>(partition(&graph, texts.len(), self.linkage, self.min_density))
+        };
+
+        let mut clustering = round(&Vec::from_iter(0..texts.len()))?;
+        while !clustering.converged && clustering.rounds < self.max_rounds {
+            let next = round(&clustering.labels)?;
+            clustering = Clustering {
+                converged: next.labels == clustering.labels,
+                rounds: clustering.rounds + 1,
+                ..next
+            };
+        }
+        Ok(clustering)
+    }
+}
+
+/// Each text's fingerprint, given the clusters so far.
+///
+/// A feature's IDF is multiplied by one plus the share of the text's cluster that has it, which
+/// draws a text towards what its cluster agrees on. Replacing its features by the majority's
+/// scores worse, because a wrong member can then never leave.
+fn refined_fingerprints(
+    texts: &[Vec<u64>],
+    labels: &[usize],
+    model: &IdfModel,
+) -> Vec<Fingerprint> {
+    let mut sizes = vec![0; texts.len()];
+    labels.iter().for_each(|&label| sizes[label] += 1);
+    let mut holders: HashMap<(usize, u64), i64> = HashMap::default();
+    for (features, &label) in texts.iter().zip(labels).filter(|&(_, &label)| sizes[label] > 1) {
+        features.iter().for_each(|&feature| *holders.entry((label, feature)).or_default() += 1);
+    }
+    parallel::map(
+        &Vec::from_iter(texts.iter().zip(labels)),
+        Vec::new,
+        |weights, &(features, &label)| {
+            let support = |feature| sizes[label] + holders.get(&(label, feature)).unwrap_or(&1);
+            weights.clear();
+            weights
+                .extend(features.iter().map(|&feature| model.weight(feature) * support(feature)));
+            let words = vote(Level::new(), features, Some(weights), BITS, Tie::Zero);
+            Fingerprint {
+                has_features: !features.is_empty(),
+                ..Fingerprint::unchecked(words, BITS)
+            }
+        },
+    )
+}
+
+/// The clusters that a [`Clusterer`] found. Each list has a value for each text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clustering {
+    labels: Vec<usize>,
+    densities: Vec<u32>,
+    similarities: Vec<f32>,
+    rounds: u32,
+    converged: bool,
+}
+
+impl Clustering {
+    /// The position of the first text of its cluster. To deduplicate, keep those that name themselves.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// How many other texts it is linked to.
+    pub fn densities(&self) -> &[u32] {
+        &self.densities
+    }
+
+    /// The share of neighbours that it has in common with its best link, or 0 without a link.
+    pub fn similarities(&self) -> &[f32] {
+        &self.similarities
+    }
+
+    /// How many rounds ran.
+    pub fn rounds(&self) -> u32 {
+        self.rounds
+    }
+
+    /// Whether the last round changed nothing. If not, the limit on rounds ended it.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+}

@@ -1,0 +1,163 @@
+//! Inverse document frequencies.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use hashkit::envelope::{Body, Kind, Reader, Save, Source};
+use hashkit::mix;
+
+use crate::text::Extractor;
+use crate::{Error, Features, FormatError, Weights};
+
+/// Weights are whole multiples of one part in this many, so that sums are exact in any order.
+const WEIGHT_SCALE: f64 = 65536.0;
+
+/// How many documents each feature occurs in, so that rare features can outvote common ones.
+///
+/// A feature in df of n documents weighs ln((1 + n)/(1 + df)) + 1. Any change to the model changes
+/// the fingerprints, so a hasher's [`Scheme`](crate::Scheme) records which model it has.
+///
+/// ```
+/// use simhash::{Features, IdfModel, Scheme, SimHasher};
+///
+/// let mut model = IdfModel::new(Features::default())?;
+/// model.insert_many(&["the cat sat", "the dog ran"]);
+/// let model = IdfModel::from_bytes(&model.to_bytes())?;
+/// let fingerprint = SimHasher::with_idf(Scheme::DEFAULT, model)?.fingerprint("the cat ran");
+/// # Ok::<(), simhash::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct IdfModel {
+    features: Features,
+    documents: u64,
+    frequencies: HashMap<u64, u64>,
+    extractor: Extractor,
+}
+
+impl IdfModel {
+    /// A model that has seen no document.
+    ///
+    /// # Errors
+    /// If an n-gram's n is 0.
+    pub fn new(features: Features) -> Result<Self, Error> {
+        Ok(Self {
+            features: features.validate()?,
+            documents: 0,
+            frequencies: HashMap::default(),
+            extractor: Extractor::default(),
+        })
+    }
+
+    /// Counts one document.
+    pub fn insert(&mut self, text: &str) {
+        self.extractor.extract(text, self.features, Weights::Set);
+        self.count_extracted();
+    }
+
+    /// Counts each text as a document.
+    pub fn insert_many(&mut self, texts: &[impl AsRef<str>]) {
+        texts.iter().for_each(|text| self.insert(text.as_ref()));
+    }
+
+    /// Counts one document of your own tokens.
+    pub fn insert_tokens(&mut self, tokens: impl IntoIterator<Item: AsRef<str>>) {
+        self.extractor.adopt(tokens.into_iter(), Weights::Set);
+        self.count_extracted();
+    }
+
+    fn count_extracted(&mut self) {
+        let features = std::mem::take(&mut self.extractor.features);
+        self.count(&features);
+        self.extractor.features = features;
+    }
+
+    pub(crate) fn count(&mut self, distinct_features: &[u64]) {
+        self.documents = self.documents.saturating_add(1);
+        for &feature in distinct_features {
+            let frequency = self.frequencies.entry(feature).or_default();
+            *frequency = frequency.saturating_add(1);
+        }
+    }
+
+    /// How many documents it has seen.
+    pub fn documents(&self) -> u64 {
+        self.documents
+    }
+
+    /// The kind of features that it counts.
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    pub(crate) fn weight(&self, feature: u64) -> i64 {
+        let frequency = self.frequencies.get(&feature).copied().unwrap_or(0);
+        let idf = libm::log((self.documents as f64 + 1.0) / (frequency as f64 + 1.0)) + 1.0;
+        libm::round(idf * WEIGHT_SCALE) as i64
+    }
+
+    /// Tells models apart, whatever the order in which they were fitted. Never zero.
+    pub(crate) fn digest(&self) -> u64 {
+        let entries =
+            self.frequencies.iter().map(|(&feature, &frequency)| mix(feature ^ mix(frequency)));
+        entries.fold(mix(self.documents), u64::wrapping_add) | 1
+    }
+
+    hashkit::saving_methods!();
+    hashkit::loading_methods!(Error, Self::load);
+
+    fn load(source: Source<'_>) -> Result<Self, Error> {
+        let mut reader = Reader::open(source, Kind::IdfModel)?;
+        let features = Features::from_words(reader.parameters()?)?;
+        let [documents, count] = reader.parameters()?;
+        let entries = reader.read_vec(count, |entry: [u64; 2]| entry.map(u64::from_le))?;
+        reader.finish()?;
+        FormatError::check(entries.is_sorted_by(|a, b| a[0] < b[0]), "order of features")?;
+        FormatError::check(
+            entries.iter().all(|entry| (1..=documents).contains(&entry[1])),
+            "document frequency",
+        )?;
+        let frequencies = entries.into_iter().map(<(u64, u64)>::from).collect();
+        Ok(Self { documents, frequencies, ..Self::new(features)? })
+    }
+}
+
+impl Save for IdfModel {
+    const KIND: Kind = Kind::IdfModel;
+
+    fn parameters(&self) -> Vec<u64> {
+        [self.features.to_words(), [self.documents, self.frequencies.len() as u64]].concat()
+    }
+
+    fn body_len(&self) -> u64 {
+        16 * self.frequencies.len() as u64
+    }
+
+    fn write_body(&self, body: &mut Body<'_>) {
+        let mut entries = Vec::from_iter(
+            self.frequencies.iter().map(|(&feature, &frequency)| [feature, frequency]),
+        );
+        entries.sort_unstable();
+        body.write_each(entries.into_iter().flatten().map(u64::to_le_bytes));
+    }
+}
+
+#[cfg(feature = "serde")]
+hashkit::serde_as_bytes!(IdfModel);
+
+impl PartialEq for IdfModel {
+    fn eq(&self, other: &Self) -> bool {
+        (self.features, self.documents, &self.frequencies)
+            == (other.features, other.documents, &other.frequencies)
+    }
+}
+
+impl Eq for IdfModel {}
+
+impl fmt::Debug for IdfModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IdfModel")
+            .field("features", &self.features)
+            .field("documents", &self.documents)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,86 @@
+//! Choosing tables, by multi-index hashing (Norouzi, Punjani and Fleet, 2012).
+//!
+//! Each table sorts the fingerprints by its own block of bits. Give each table a quota, with the
+//! quotas summing to k + 1. Two fingerprints within distance k then differ, in some table's block,
+//! in fewer bits than its quota. With k + 1 tables each quota is 1, and a query reads one bucket a
+//! table, as in Manku, Jain and Das Sarma (2007). With fewer, it reads nearby buckets too.
+
+use super::scan::Print;
+
+const MAX_TABLES: u32 = 16;
+const MAX_KEY_BITS: u32 = 24;
+/// Finding a bucket costs as much as comparing this many words.
+const BUCKET_COST: f64 = 100.0;
+
+/// The bits that are a table's key, counted from the most significant.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub start: u32,
+    pub bits: u32,
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn key<const W: usize>(self, print: &Print<W>) -> usize {
+        let word = (self.start / 64) as usize;
+        let next = print.get(word + 1).copied().unwrap_or(0);
+        let window = print[word] << (self.start % 64) | next.unbounded_shr(64 - self.start % 64);
+        (window >> (64 - self.bits)) as usize
+    }
+
+    /// Visits each key that differs from `key` in fewer than `quota` bits.
+    pub fn near(self, key: usize, quota: u32, visit: &mut impl FnMut(usize)) {
+        if quota > 0 {
+            visit(key);
+        }
+        for bit in (0..self.bits).filter(|_| quota > 1) {
+            Self { bits: bit, ..self }.near(key ^ 1 << bit, quota - 1, visit);
+        }
+    }
+
+    /// How many keys [`near`](Self::near) visits.
+    pub fn count_near(self, quota: u32) -> f64 {
+        let (mut count, mut ways) = (0.0, 1.0);
+        for flips in 0..quota.min(self.bits + 1) {
+            count += ways;
+            ways *= f64::from(self.bits - flips) / f64::from(flips + 1);
+        }
+        count
+    }
+}
+
+#[inline(always)]
+pub(super) fn quota(table: usize, tables: usize, radius: u32) -> u32 {
+    (radius + (tables - table) as u32) / tables as u32
+}
+
+/// What a query through these tables costs, as a share of a scan, if fingerprints are uniform.
+pub(super) fn cost(
+    blocks: impl ExactSizeIterator<Item = Block>,
+    len: usize,
+    words: usize,
+    radius: u32,
+) -> f64 {
+    let (tables, scan) = (blocks.len(), (len * words) as f64);
+    let costs = blocks.enumerate().map(|(table, block)| {
+        block.count_near(quota(table, tables, radius))
+            * (BUCKET_COST + scan / f64::from(1 << block.bits))
+    });
+    if tables == 0 { 1.0 } else { costs.sum::<f64>() / scan }
+}
+
+/// The quickest tables for `len` fingerprints and this radius. None, if a scan is quickest.
+pub(super) fn choose(len: usize, bits: u32, radius: u32) -> Vec<Block> {
+    // Buckets of fewer than a handful only take more memory.
+    let most_key_bits = (len / 4).max(2).ilog2().min(MAX_KEY_BITS);
+    let blocks = move |tables: u32| {
+        (0..tables).map(move |table| {
+            let (start, end) = (table * bits / tables, (table + 1) * bits / tables);
+            Block { start, bits: most_key_bits.min(end - start) }
+        })
+    };
+    let cost = |tables| cost(blocks(tables), len.max(1), bits.div_ceil(64) as usize, radius);
+    let best =
+        (0..=MAX_TABLES.min(radius + 1).min(bits)).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+    blocks(best.unwrap_or(0)).collect()
+}

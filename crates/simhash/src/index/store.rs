@@ -1,0 +1,175 @@
+//! The entries of one width: a few sorted runs, and a short list of the latest inserts.
+//!
+//! When the list is full it becomes a run, together with the runs that are not much larger. So an
+//! entry is re-sorted O(log n) times, and a query asks O(log n) runs.
+
+use std::borrow::Cow;
+use std::collections::BinaryHeap;
+
+use super::run::{Entry, Run};
+use super::scan::Print;
+use super::{Match, Pair};
+use crate::Fingerprint;
+
+/// How many entries wait in the list. Scanning them costs about as much as asking one run.
+const RECENT: usize = 512;
+/// Each run is more than this many times as large as the next.
+const RUN_RATIO: usize = 6;
+
+#[derive(Clone)]
+pub(super) struct Store<const W: usize> {
+    bits: u32,
+    /// The radius that tables are chosen for.
+    radius: u32,
+    /// Largest first. No entry is live in two places.
+    runs: Vec<Run<W>>,
+    /// Has no tables and no removed rows.
+    recent: Run<W>,
+}
+
+impl<const W: usize> Store<W> {
+    pub fn new(bits: u32, radius: u32) -> Self {
+        Self { bits, radius, runs: Vec::new(), recent: Run::default() }
+    }
+
+    #[inline]
+    pub fn to_print(&self, fingerprint: Fingerprint) -> Print<W> {
+        let (words, shift) = (fingerprint.words, 64 * W as u32 - self.bits);
+        let below = |i: usize| if i > 0 { words[i - 1].unbounded_shr(64 - shift) } else { 0 };
+        std::array::from_fn(|i| words[W - 1 - i] << shift | below(W - 1 - i))
+    }
+
+    pub fn to_fingerprint(&self, print: Print<W>) -> Fingerprint {
+        let shift = 64 * W as u32 - self.bits;
+        let word = |i: usize| if i < W { print[W - 1 - i] } else { 0 };
+        Fingerprint::unchecked(
+            std::array::from_fn(|i| word(i) >> shift | word(i + 1).unbounded_shl(64 - shift)),
+            self.bits,
+        )
+    }
+
+    fn all_runs(&self) -> impl Iterator<Item = &Run<W>> {
+        self.runs.iter().chain([&self.recent])
+    }
+
+    pub fn len(&self) -> usize {
+        self.all_runs().map(Run::len).sum()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<W>> {
+        self.all_runs().flat_map(Run::entries)
+    }
+
+    pub fn contains(&self, entry: &Entry<W>) -> bool {
+        self.all_runs().any(|run| run.find(entry).is_ok_and(|row| !run.removed.contains(row)))
+    }
+
+    pub fn insert(&mut self, entry: Entry<W>) -> bool {
+        let (false, Err(row)) = (self.contains(&entry), self.recent.find(&entry)) else {
+            return false;
+        };
+        self.recent.prints.insert(row, entry.0);
+        self.recent.ids.insert(row, entry.1);
+        if self.recent.len() >= RECENT {
+            self.add_run(Vec::new());
+        }
+        true
+    }
+
+    pub fn insert_many(&mut self, entries: Vec<Entry<W>>) {
+        if entries.len() < RECENT {
+            entries.into_iter().for_each(|entry| _ = self.insert(entry));
+        } else {
+            self.add_run(entries);
+        }
+    }
+
+    fn add_run(&mut self, mut entries: Vec<Entry<W>>) {
+        if self.len() > 0 {
+            entries.retain(|entry| !self.contains(entry));
+        }
+        entries.extend(std::mem::take(&mut self.recent).entries());
+        while let Some(run) = self.runs.pop_if(|run| run.len() / RUN_RATIO <= entries.len()) {
+            entries.reserve_exact(run.len());
+            entries.extend(run.entries());
+        }
+        self.runs.push(Run::build(entries, self.bits, self.radius));
+    }
+
+    pub fn remove(&mut self, entry: &Entry<W>) -> bool {
+        if let Ok(row) = self.recent.find(entry) {
+            self.recent.prints.remove(row);
+            self.recent.ids.remove(row);
+            return true;
+        }
+        for run in &mut self.runs {
+            if let Some(row) = run.find(entry).ok().filter(|&row| !run.removed.contains(row)) {
+                run.removed.grow_and_insert(row);
+                run.removed_count += 1;
+                if run.removed_count > run.len() {
+                    *run = Run::build(run.entries().collect(), self.bits, self.radius);
+                }
+                return true;
+            }
+        }
+        false
+    }
+
+    /// All the entries as one run without removed rows.
+    pub fn compacted(&self) -> Cow<'_, Run<W>> {
+        match self.all_runs().find(|run| run.len() == self.len() && run.removed_count == 0) {
+            Some(run) => Cow::Borrowed(run),
+            None => Cow::Owned(Run::build(self.entries().collect(), self.bits, self.radius)),
+        }
+    }
+
+    pub fn within(&self, query: &Print<W>, radius: u32) -> Vec<Match> {
+        let mut matches = Vec::new();
+        for run in self.all_runs() {
+            run.search(query, radius, |id, distance| {
+                matches.push(Match { distance, id });
+                radius
+            });
+        }
+        matches.sort_unstable();
+        matches
+    }
+
+    /// Widens the search while the tables help, and then scans with a bound that tightens.
+    pub fn nearest(&self, query: &Print<W>, count: usize) -> Vec<Match> {
+        let mut radius = self.radius;
+        loop {
+            if !self.runs.first().is_some_and(|run| run.tables_help(radius)) {
+                radius = self.bits;
+            }
+            let (mut best, mut bound) = (BinaryHeap::new(), radius);
+            for run in self.all_runs() {
+                run.search(query, bound, |id, distance| {
+                    let found = Match { distance, id };
+                    if best.len() < count {
+                        best.push(found);
+                    } else if let Some(mut worst) = best.peek_mut() {
+                        *worst = found.min(*worst);
+                    }
+                    bound = best
+                        .peek()
+                        .filter(|_| best.len() == count)
+                        .map_or(bound, |worst| worst.distance);
+                    bound
+                });
+            }
+            if best.len() == count || radius == self.bits {
+                return best.into_sorted_vec();
+            }
+            radius = (radius + radius / 2 + 1).min(self.bits);
+        }
+    }
+
+    pub fn pairs(&self, radius: u32, mut hit: impl FnMut(Pair) -> bool) {
+        let run = self.compacted();
+        run.pairs(radius, |a, b, distance| {
+            let (a, b) = (run.ids[a], run.ids[b]);
+            hit(Pair { distance, ids: [a.min(b), a.max(b)] })
+        });
+    }
+}

@@ -1,0 +1,47 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod cluster;
+mod error;
+mod fingerprint;
+mod hasher;
+mod idf;
+mod index;
+#[doc(hidden)]
+pub mod parallel;
+mod python;
+mod scheme;
+mod text;
+mod unicode;
+mod vote;
+
+pub use cluster::{Clusterer, Clustering, Linkage};
+pub use error::Error;
+pub use fingerprint::Fingerprint;
+pub use hasher::SimHasher;
+pub use hashkit::Seed;
+pub use hashkit::envelope::FormatError;
+pub use idf::IdfModel;
+pub use index::{Index, Match, Pair};
+pub use scheme::{Features, Scheme, Weights};
+pub use text::words;
+
+/// Every SIMD level that this processor has.
+#[cfg(test)]
+fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    let mut levels = vec![best];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend(
+        [
+            best.as_avx2().map(Level::Avx2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_sse2().map(Level::Sse2),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    levels.push(Level::fallback());
+    levels
+}

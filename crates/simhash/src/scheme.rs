@@ -1,0 +1,224 @@
+//! Schemes: everything that decides a text's fingerprint.
+
+use std::str::FromStr;
+
+use hashkit::{KeyHasher, Seed};
+
+use crate::vote::Tie;
+use crate::{Error, FormatError};
+
+/// Raised only if a scheme's fingerprints ever change, so that old indexes say which they hold.
+const VERSION: u64 = 1;
+
+/// What a text's features are. All kinds start from its [`words`](crate::words).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Features {
+    /// Each word, and each two in a row.
+    #[default]
+    WordsAndPairs,
+    /// Each run of n characters, with everything between words left out.
+    CharNgrams(u8),
+    /// Each run of n words.
+    WordNgrams(u8),
+}
+
+impl Features {
+    pub(crate) fn validate(self) -> Result<Self, Error> {
+        Error::check(self.to_words()[1] > 0, "n of an n-gram", "at least 1", 0).map(|()| self)
+    }
+
+    pub(crate) fn to_words(self) -> [u64; 2] {
+        match self {
+            Self::WordsAndPairs => [0, 2],
+            Self::CharNgrams(n) => [1, n.into()],
+            Self::WordNgrams(n) => [2, n.into()],
+        }
+    }
+
+    pub(crate) fn from_words(words: [u64; 2]) -> Result<Self, FormatError> {
+        match words {
+            [0, 2] => Ok(Self::WordsAndPairs),
+            [1, n @ 1..=255] => Ok(Self::CharNgrams(n as u8)),
+            [2, n @ 1..=255] => Ok(Self::WordNgrams(n as u8)),
+            _ => Err(FormatError::Invalid("kind of features")),
+        }
+    }
+}
+
+/// How often a repeated feature votes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Weights {
+    /// Once.
+    #[default]
+    Set,
+    /// Each time. Common words then make all long texts alike.
+    Count,
+}
+
+/// Names the features, weights, hash, seed, tie rule and width of fingerprints.
+///
+/// Only fingerprints of one scheme can be compared. A scheme's fingerprints are the same in every
+/// release, except for texts with characters that Unicode had not yet assigned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scheme {
+    pub(crate) recipe: Recipe,
+    bits: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Recipe {
+    Native(Native),
+    PythonSimhash { tie: Tie, python_2: bool },
+    PythonHashes { code_points: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Native {
+    pub features: Features,
+    pub weights: Weights,
+    pub seed: Seed,
+    /// The digest of the IDF model, or zero.
+    pub model: u64,
+}
+
+/// A scheme's position here is its code in saved files.
+const NAMED: [(&str, Scheme); 6] = [
+    ("default", Scheme::DEFAULT),
+    ("python-simhash", Scheme::PYTHON_SIMHASH),
+    ("python-simhash-legacy", Scheme::PYTHON_SIMHASH_LEGACY),
+    ("python-simhash-py2", Scheme::PYTHON_SIMHASH_PY2),
+    ("python-hashes", Scheme::PYTHON_HASHES),
+    ("python-hashes-unicode", Scheme::PYTHON_HASHES_UNICODE),
+];
+
+impl Scheme {
+    /// `default`: the set of words and pairs of words, at 64 bits. Short texts need 256.
+    pub const DEFAULT: Self = Self::native(Features::WordsAndPairs, Weights::Set);
+    /// `python-simhash`: PyPI `simhash` 1.8.0 to 2.1.2, on Python 3.13 (Unicode 15.1).
+    pub const PYTHON_SIMHASH: Self = Self::python_simhash(Tie::Zero, false);
+    /// `python-simhash-legacy`: PyPI `simhash` 1.5.0 to 1.7.1, on Python 3.13.
+    pub const PYTHON_SIMHASH_LEGACY: Self = Self::python_simhash(Tie::One, false);
+    /// `python-simhash-py2`: PyPI `simhash` 1.5.0 to 1.7.1, on Python 2.7.
+    pub const PYTHON_SIMHASH_PY2: Self = Self::python_simhash(Tie::One, true);
+    /// `python-hashes`: that package's 0.1 on byte strings, at 96 bits. Its hash is weak.
+    pub const PYTHON_HASHES: Self =
+        Self { recipe: Recipe::PythonHashes { code_points: false }, bits: 96 };
+    /// `python-hashes-unicode`: the same on Python 2 `unicode` strings.
+    pub const PYTHON_HASHES_UNICODE: Self =
+        Self { recipe: Recipe::PythonHashes { code_points: true }, bits: 96 };
+
+    const fn native(features: Features, weights: Weights) -> Self {
+        Self {
+            recipe: Recipe::Native(Native { features, weights, seed: Seed::DEFAULT, model: 0 }),
+            bits: 64,
+        }
+    }
+
+    const fn python_simhash(tie: Tie, python_2: bool) -> Self {
+        Self { recipe: Recipe::PythonSimhash { tie, python_2 }, bits: 64 }
+    }
+
+    /// A 64-bit scheme of your own.
+    ///
+    /// # Errors
+    /// If an n-gram's n is 0.
+    pub fn new(features: Features, weights: Weights) -> Result<Self, Error> {
+        Ok(Self::native(features.validate()?, weights))
+    }
+
+    /// The names that `parse` takes.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMED.iter().map(|&(name, _)| name)
+    }
+
+    /// The same at another width. A narrow fingerprint is the low part of a wider one.
+    ///
+    /// # Errors
+    /// Unless `bits` is 64, 128 or 256 or, for the Python schemes, from 1 to 128.
+    pub fn with_bits(self, bits: u32) -> Result<Self, Error> {
+        let (valid, allowed) = match self.recipe {
+            Recipe::Native(_) => (matches!(bits, 64 | 128 | 256), "64, 128 or 256"),
+            _ => (matches!(bits, 1..=128), "from 1 to 128"),
+        };
+        Error::check(valid, "width", allowed, bits).map(|()| Self { bits, ..self })
+    }
+
+    /// The same with another seed, which gives unrelated fingerprints.
+    ///
+    /// # Errors
+    /// For the Python schemes.
+    pub fn with_seed(self, seed: impl Into<Seed>) -> Result<Self, Error> {
+        Ok(self.with_native(Native { seed: seed.into(), ..self.as_native("seed")? }))
+    }
+
+    /// The width of its fingerprints.
+    pub fn bits(self) -> u32 {
+        self.bits
+    }
+
+    pub(crate) fn as_native(self, wanted: &'static str) -> Result<Native, Error> {
+        match self.recipe {
+            Recipe::Native(native) => Ok(native),
+            _ => Err(Error::FixedScheme(wanted)),
+        }
+    }
+
+    pub(crate) fn with_native(self, native: Native) -> Self {
+        Self { recipe: Recipe::Native(native), ..self }
+    }
+
+    pub(crate) fn tie(self) -> Tie {
+        match self.recipe {
+            Recipe::Native(_) => Tie::Zero,
+            Recipe::PythonSimhash { tie, .. } => tie,
+            Recipe::PythonHashes { .. } => Tie::One,
+        }
+    }
+
+    /// What its fingerprints carry in memory. Never zero.
+    pub(crate) fn tag(self) -> u32 {
+        let bytes = bytemuck::cast::<_, [u8; 64]>(self.to_words());
+        KeyHasher::DEFAULT.hash_to_width(&bytes, false).low() as u32 | 1
+    }
+
+    pub(crate) fn to_words(self) -> [u64; 8] {
+        let code = NAMED.iter().position(|(_, named)| named.recipe == self.recipe).unwrap_or(0);
+        let mut words = [code as u64, VERSION, self.bits.into(), 0, 0, 0, 0, 0];
+        if let Recipe::Native(Native { features, weights, seed, model }) = self.recipe {
+            let [kind, n] = features.to_words();
+            words[3..].copy_from_slice(&[kind, n, weights as u64, seed.get(), model]);
+        }
+        words
+    }
+
+    pub(crate) fn from_words(words: [u64; 8]) -> Result<Self, FormatError> {
+        let [code, _, bits, kind, n, weights, seed, model] = words;
+        let scheme = match NAMED.get(code as usize) {
+            Some(&(_, named)) if code > 0 => named,
+            _ => {
+                let weights = if weights == 0 { Weights::Set } else { Weights::Count };
+                let features = Features::from_words([kind, n])?;
+                Self::DEFAULT.with_native(Native { features, weights, seed: seed.into(), model })
+            }
+        };
+        // Whatever was misread above fails to come back the same.
+        let scheme = scheme.with_bits(bits as u32).ok().filter(|scheme| scheme.to_words() == words);
+        scheme.ok_or(FormatError::Invalid("scheme or scheme version"))
+    }
+}
+
+impl Default for Scheme {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl FromStr for Scheme {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, scheme)| scheme).ok_or_else(|| Error::UnknownScheme(name.into()))
+    }
+}

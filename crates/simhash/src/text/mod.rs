@@ -1,0 +1,311 @@
+//! From text to hashed features.
+
+mod distinct;
+mod fold;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x32, u8x64};
+use hashkit::{KeyHasher, mix};
+
+use crate::{Features, Weights};
+use distinct::Distinct;
+use fold::Folded;
+
+/// Scripts that write no spaces between words are cut into runs of this many characters. Their
+/// alphabets are small, so single characters would make all long texts alike.
+const UNSPACED_RUN: usize = 3;
+
+/// A text's words, as every scheme but the Python ones sees them.
+///
+/// The text is put in NFKC and lower case. A word is a run of letters, marks and numbers, or one
+/// Han, kana or Hangul character.
+///
+/// ```
+/// assert_eq!(simhash::words("Ｒｕｓｔ 2024: 東京, Café!"), ["rust", "2024", "東", "京", "café"]);
+/// ```
+pub fn words(text: &str) -> Vec<String> {
+    let mut folded = Folded::default();
+    folded.fold(Level::new(), text);
+    String::from_utf8_lossy(&folded.bytes[..folded.len])
+        .split_ascii_whitespace()
+        .map(String::from)
+        .collect()
+}
+
+/// A token's hash. Up to seven bytes are hashed as an integer, which needs no branch on the length.
+#[inline(always)]
+fn hash_token(token: &[u8]) -> u64 {
+    match token {
+        // As an integer, this would equal the same without its last byte.
+        [.., 0] => hash_bytes(token),
+        _ if token.len() < 8 => {
+            hash_short(token.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+        }
+        _ => hash_bytes(token),
+    }
+}
+
+#[inline(always)]
+fn hash_short(little_endian: u64) -> u64 {
+    KeyHasher::DEFAULT.hash_to_width(&little_endian, false).low()
+}
+
+#[inline(always)]
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    KeyHasher::DEFAULT.hash_to_width(bytes, false).low()
+}
+
+#[inline(always)]
+fn hash_pair(first: u64, second: u64) -> u64 {
+    mix(first.rotate_left(1) ^ second)
+}
+
+#[inline(always)]
+fn load(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(*bytes[at..].first_chunk().expect("folded text is padded"))
+}
+
+/// Finds features, in buffers that are kept from one text to the next.
+#[derive(Clone)]
+pub(crate) struct Extractor {
+    pub level: Level,
+    /// The last text's features.
+    pub features: Vec<u64>,
+    folded: Folded,
+    distinct: Distinct,
+}
+
+impl Default for Extractor {
+    fn default() -> Self {
+        Self {
+            level: Level::new(),
+            features: Vec::new(),
+            folded: Folded::default(),
+            distinct: Distinct::default(),
+        }
+    }
+}
+
+impl Extractor {
+    pub fn extract(&mut self, text: &str, kind: Features, weights: Weights) {
+        self.features.clear();
+        self.folded.fold(self.level, text);
+        match kind {
+            Features::WordsAndPairs => {
+                self.push_tokens();
+                self.push_pairs();
+            }
+            Features::WordNgrams(n) => {
+                self.push_tokens();
+                self.join_runs(n.into());
+            }
+            Features::CharNgrams(n) => self.push_char_runs(n.into()),
+        }
+        self.apply(weights);
+    }
+
+    /// Takes the caller's tokens as the features.
+    pub fn adopt(&mut self, tokens: impl Iterator<Item: AsRef<str>>, weights: Weights) {
+        self.features.clear();
+        self.features.extend(tokens.map(|token| hash_token(token.as_ref().as_bytes())));
+        self.apply(weights);
+    }
+
+    fn apply(&mut self, weights: Weights) {
+        if weights == Weights::Set {
+            self.distinct.retain(&mut self.features);
+        }
+    }
+
+    /// Finds the starts of words 64 bytes at a time, and the end of a short word within one load.
+    fn push_tokens(&mut self) {
+        const EACH_BYTE: u64 = u64::MAX / 255;
+        let Self { features, folded: Folded { bytes, len }, .. } = self;
+        let bytes = bytes.as_slice();
+        let mut in_word = 0;
+        dispatch!(self.level, simd => for base in (0..*len).step_by(64) {
+            let letters = !u8x64::from_slice(simd, &bytes[base..base + 64]).simd_eq(b' ').to_bitmask();
+            let mut starts = letters & !(letters << 1 | in_word);
+            in_word = letters >> 63;
+            while starts != 0 {
+                let start = base + starts.trailing_zeros() as usize;
+                starts &= starts - 1;
+                let eight = load(bytes, start);
+                // The space is the only byte below 0x21; this marks the first one exactly.
+                let spaces = eight.wrapping_sub(0x21 * EACH_BYTE) & !eight & (0x80 * EACH_BYTE);
+                if spaces != 0 {
+                    features.push(hash_short(eight & (spaces ^ (spaces - 1)) >> 8));
+                } else {
+                    push_long_word(simd, &bytes[start..], features);
+                }
+            }
+        });
+    }
+
+    fn push_pairs(&mut self) {
+        let tokens = self.features.len();
+        self.features.resize((2 * tokens).saturating_sub(1), 0);
+        let (tokens, pairs) = self.features.split_at_mut(tokens);
+        dispatch!(self.level, _ => for (pair, (first, second)) in pairs.iter_mut().zip(tokens.iter().zip(tokens.iter().skip(1))) {
+            *pair = hash_pair(*first, *second);
+        });
+    }
+
+    /// Replaces the tokens by their runs of `n`. Fewer than that make one run.
+    fn join_runs(&mut self, n: usize) {
+        let n = n.min(self.features.len());
+        if n > 1 {
+            let runs = self.features.len() - n + 1;
+            for start in 0..runs {
+                let (first, rest) = (self.features[start], &self.features[start + 1..start + n]);
+                self.features[start] = rest.iter().copied().fold(first, hash_pair);
+            }
+            self.features.truncate(runs);
+        }
+    }
+
+    fn push_char_runs(&mut self, n: usize) {
+        let Self { features, folded: Folded { bytes, len }, .. } = self;
+        dispatch!(self.level, simd => {
+            let mut kept = 0;
+            for start in (0..*len).step_by(32) {
+                let block = u8x32::from_slice(simd, &bytes[start..start + 32]);
+                let letters = !block.simd_eq(b' ');
+                // This never overtakes the reading, so it is done in place.
+                block.compress(letters).store_slice(&mut bytes[kept..kept + 32]);
+                kept += letters.to_bitmask().count_ones() as usize;
+            }
+            let short = |at, len: usize| hash_short(load(bytes, at) & !(u64::MAX << (8 * len)));
+            if n < 8 && kept >= n && bytes[..kept].is_ascii() {
+                features.resize(kept - n + 1, 0);
+                for (at, feature) in features.iter_mut().enumerate() {
+                    *feature = short(at, n);
+                }
+            } else {
+                push_runs(&bytes[..kept], n, features, |at, len| match len {
+                    ..8 => short(at, len),
+                    _ => hash_bytes(&bytes[at..at + len]),
+                });
+            }
+        });
+    }
+}
+
+/// Pushes `hash(start, length)` for each run of `n` characters. Fewer than that make one run.
+#[inline(always)]
+fn push_runs(text: &[u8], n: usize, features: &mut Vec<u64>, hash: impl Fn(usize, usize) -> u64) {
+    // The characters' starts are listed where their hashes will go.
+    let first = features.len();
+    features.resize(first + text.len() + 1, 0);
+    let starts = &mut features[first..];
+    let mut chars = 0;
+    for (at, &byte) in text.iter().enumerate() {
+        starts[chars] = at as u64;
+        chars += usize::from(byte & 0xc0 != 0x80);
+    }
+    starts[chars] = text.len() as u64;
+    let n = n.min(chars).max(1);
+    let runs = chars + 1 - n;
+    for i in 0..runs {
+        starts[i] = hash(starts[i] as usize, (starts[i + n] - starts[i]) as usize);
+    }
+    features.truncate(first + runs);
+}
+
+#[inline(always)]
+fn push_long_word(simd: impl Simd, rest: &[u8], features: &mut Vec<u64>) {
+    let mut len = 0;
+    let word = loop {
+        match u8x32::from_slice(simd, &rest[len..len + 32]).simd_eq(b' ').to_bitmask() {
+            0 => len += 32,
+            spaces => break &rest[..len + spaces.trailing_zeros() as usize],
+        }
+    };
+    let beyond_ascii = len > 0 || u8x32::from_slice(simd, &rest[..32]).simd_gt(0x7f).any_true();
+    if beyond_ascii && has_unspaced_script(word) {
+        push_runs(word, UNSPACED_RUN, features, |at, len| hash_token(&word[at..at + len]));
+    } else {
+        features.push(hash_bytes(word));
+    }
+}
+
+/// Thai and Lao (U+0E00 to U+0EFF), Myanmar (U+1000 to U+10BF, less the Georgian at its end, which
+/// lower case has moved away), or Khmer (U+1780 to U+17FF).
+fn has_unspaced_script(word: &[u8]) -> bool {
+    word.windows(2)
+        .any(|start| matches!(start, [0xe0, 0xb8..=0xbb] | [0xe1, 0x80..=0x82 | 0x9e..=0x9f]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The features as `docs/formats.md` describes them.
+    fn reference(text: &str, kind: Features) -> Vec<u64> {
+        fn runs<T>(items: &[T], n: usize) -> std::slice::Windows<'_, T> {
+            items.windows(n.min(items.len()).max(1))
+        }
+        let char_runs = |text: &str, n| {
+            Vec::from_iter(
+                runs(&Vec::from_iter(text.chars()), n)
+                    .map(|run| hash_token(String::from_iter(run).as_bytes())),
+            )
+        };
+        let unspaced = |c| matches!(c, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}');
+        let tokens = Vec::from_iter(words(text).iter().flat_map(|word| {
+            match word.len() > 7 && word.contains(unspaced) {
+                true => char_runs(word, 3),
+                false => vec![hash_token(word.as_bytes())],
+            }
+        }));
+        let joined = |run: &[u64]| run.iter().copied().reduce(hash_pair).unwrap();
+        match kind {
+            Features::WordsAndPairs => {
+                tokens.iter().copied().chain(tokens.windows(2).map(joined)).collect()
+            }
+            Features::WordNgrams(n) => runs(&tokens, n.into()).map(joined).collect(),
+            Features::CharNgrams(n) => char_runs(&words(text).concat(), n.into()),
+        }
+    }
+
+    #[test]
+    fn every_level_matches_the_reference() {
+        let pieces = [
+            "a",
+            "bc",
+            "Seven77",
+            "eight888",
+            " ",
+            " ",
+            ", ",
+            "é",
+            "漢",
+            "ก",
+            "ภาษาไทย",
+            "မြန်မာ",
+            "ខ្មែរ",
+            "Ⴀ",
+            &"x".repeat(70),
+        ];
+        let kinds = [1, 2, 4, 7, 8, 9]
+            .map(|n| [Features::CharNgrams(n), Features::WordNgrams(n), Features::WordsAndPairs]);
+        let mut random = fastrand::Rng::with_seed(1);
+        for level in crate::levels() {
+            let mut extractor = Extractor { level, ..Extractor::default() };
+            for &kind in kinds.as_flattened().iter().cycle().take(1500) {
+                let choices = random.usize(1..=pieces.len());
+                let text = String::from_iter(
+                    (0..random.usize(..40)).map(|_| pieces[random.usize(..choices)]),
+                );
+                let mut expected = reference(&text, kind);
+                extractor.extract(&text, kind, Weights::Count);
+                assert_eq!(extractor.features, expected, "{kind:?} of {text:?} at {level:?}");
+
+                let mut seen = std::collections::HashSet::new();
+                expected.retain(|&feature| seen.insert(feature));
+                extractor.extract(&text, kind, Weights::Set);
+                assert_eq!(extractor.features, expected);
+            }
+        }
+    }
+}
