@@ -1,11 +1,17 @@
 //! Times seen beside its rivals, and checks that other programs read its bytes.
 //! Run it with `cargo xtask bench [SECTION…]`.
 
+mod command;
+mod dedup;
 mod filters;
+mod fingerprints;
 mod growing;
+mod index;
+mod interop;
 mod keys;
 mod operations;
 mod report;
+mod tools;
 
 use anyhow::{Result, bail};
 
@@ -18,6 +24,12 @@ const SECTIONS: &[Section] = &[
     ("scalable", growing::scalable),
     ("shared", growing::shared),
     ("operations", operations::run),
+    ("fingerprints", fingerprints::run),
+    ("index", index::ten_million),
+    ("huge-index", index::hundred_million),
+    ("dedup", dedup::run),
+    ("command", command::run),
+    ("interop", interop::run),
 ];
 
 fn main() -> Result<()> {

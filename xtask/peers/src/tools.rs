@@ -1,0 +1,41 @@
+//! What `setup.sh` fetched.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+pub fn path(name: &str) -> Result<PathBuf> {
+    let path = PathBuf::from("target/tools").join(name);
+    ensure!(path.exists(), "{} is missing; run `cargo xtask bench --setup` once", path.display());
+    Ok(path)
+}
+
+pub fn corpus(name: &str) -> Result<String> {
+    Ok(std::fs::read_to_string(path(&format!("{name}.txt"))?)?)
+}
+
+/// A path for a file that a rival reads or writes.
+pub fn scratch(name: &str) -> Result<String> {
+    std::fs::create_dir_all("target/scratch")?;
+    Ok(format!("target/scratch/{name}"))
+}
+
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("{command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(output.stdout)
+}
+
+/// The figures of a rival in `rivals/packages.py`.
+pub fn python(arguments: &[&str]) -> Result<Vec<f64>> {
+    let mut command = Command::new(path("python/bin/python")?);
+    Ok(serde_json::from_slice(&output(command.arg("rivals/packages.py").args(arguments))?)?)
+}
+
+/// This process's resident memory in bytes: `VmRSS` for now, `VmHWM` for its peak.
+pub fn memory(field: &str) -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field)).context("no such field")?;
+    Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<f64>()? * 1024.0)
+}

@@ -1,0 +1,201 @@
+//! `cargo xtask packages`: the crates as a stranger to this checkout gets them.
+//!
+//! Unrelated crates in the registry are named `hashkit`, `bloom` and `simhash`. Ours depend on each
+//! other by an exact version that those lack; this checks that it stays so.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+pub const LIBRARIES: [&str; 5] = ["hashkit", "bloom", "scalable-bloom", "simhash", "neardup"];
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Also build each crate from outside: by git URL, from its archive, and vendored
+    #[arg(long)]
+    install: bool,
+}
+
+fn packages(shell: &Shell, flags: &[&str]) -> Result<Vec<Value>> {
+    let mut metadata: Value = serde_json::from_str(
+        &cmd!(shell, "cargo metadata --quiet --format-version 1 {flags...}").read()?,
+    )?;
+    Ok(serde_json::from_value(metadata["packages"].take())?)
+}
+
+fn is_ours(package: &Value) -> bool {
+    LIBRARIES.iter().any(|name| package["name"] == *name)
+}
+
+pub fn features_of(shell: &Shell, library: &str) -> Result<Vec<String>> {
+    let packages = packages(shell, &["--no-deps"])?;
+    let features = packages
+        .iter()
+        .find(|package| package["name"] == library)
+        .and_then(|package| package["features"].as_object());
+    Ok(features.context("no such package")?.keys().cloned().collect())
+}
+
+fn check_pins(shell: &Shell) -> Result<()> {
+    for package in packages(shell, &["--no-deps"])? {
+        for dependency in package["dependencies"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|dependency| is_ours(dependency))
+        {
+            let pinned =
+                dependency["req"] == format!("={VERSION}") && dependency["path"].is_string();
+            ensure!(
+                pinned,
+                "{} must take {} by path and as ={VERSION}",
+                package["name"],
+                dependency["name"]
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Asks the registry for each name at our version, which must fail for that reason alone.
+fn check_registry(shell: &Shell, scratch: &Path) -> Result<()> {
+    for library in LIBRARIES {
+        let _project = new_project(
+            shell,
+            &scratch.join("registry"),
+            &format!("{library} = '={VERSION}'"),
+            "",
+        )?;
+        let output = cmd!(shell, "cargo generate-lockfile").quiet().ignore_status().output()?;
+        let message = String::from_utf8_lossy(&output.stderr);
+        let absent = message.contains("failed to select a version")
+            || message.contains("no matching package");
+        ensure!(
+            absent,
+            "the registry may have a stranger's {library} {VERSION}; if so, choose another version\n{message}"
+        );
+    }
+    Ok(())
+}
+
+/// `bloom` and `scalable-bloom` must stay light.
+fn check_dependencies(shell: &Shell) -> Result<()> {
+    let tree = cmd!(
+        shell,
+        "cargo tree --package scalable-bloom --edges normal,no-proc-macro --prefix none"
+    )
+    .read()?;
+    let heavy = ["serde", "rayon", "unicode", "regex", "simhash", "sha", "md-5"];
+    ensure!(
+        !tree.lines().any(|line| heavy.iter().any(|name| line.starts_with(name))),
+        "the filters pull in too much:\n{tree}"
+    );
+    Ok(())
+}
+
+/// Writes a project and enters it, for as long as the result lives.
+fn new_project<'a>(
+    shell: &'a Shell,
+    path: &Path,
+    dependencies: &str,
+    main: &str,
+) -> Result<xshell::PushDir<'a>> {
+    shell.remove_path(path.join("Cargo.lock"))?;
+    let package =
+        "[package]\nname = 'outside'\nedition = '2024'\n[workspace]\nexclude = ['vendor/seen']";
+    shell.write_file(
+        path.join("Cargo.toml"),
+        format!("{package}\n[dependencies]\n{dependencies}\n"),
+    )?;
+    shell.write_file(path.join("src/main.rs"), format!("fn main() {{ {main} }}"))?;
+    Ok(shell.push_dir(path))
+}
+
+/// Builds and runs a project with one library as its only dependency.
+fn use_alone(shell: &Shell, path: &Path, library: &str, source: &str) -> Result<()> {
+    let main = match library {
+        "hashkit" => "assert_eq!(hashkit::Digest::new(\"md5\").unwrap().digest_size(), 16)",
+        "bloom" => "assert!(bloom::BloomFilter::new(9, 0.01).unwrap().insert(\"a\"))",
+        "scalable-bloom" => {
+            "assert!(scalable_bloom::ScalableBloomFilter::new(0.01).unwrap().insert(\"a\").unwrap())"
+        }
+        "simhash" => "assert!(simhash::SimHasher::default().fingerprint(\"a\").has_features())",
+        _ => {
+            "assert!(!neardup::Deduplicator::new().deduplicate(&[\"a\", \"a\"]).unwrap()[1].is_kept())"
+        }
+    };
+    eprintln!("{library} = {{ {source} }}");
+    let _project = new_project(shell, path, &format!("{library} = {{ {source} }}"), main)?;
+    cmd!(shell, "cargo run --quiet").quiet().run()?;
+    let from_registry = |package: &Value| {
+        package["source"].as_str().is_some_and(|source| !source.starts_with("git+"))
+    };
+    ensure!(
+        !packages(shell, &[])?.iter().any(|package| is_ours(package) && from_registry(package)),
+        "a stranger's crate was used"
+    );
+    Ok(())
+}
+
+fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
+    let (root, project) = (shell.current_dir(), scratch.join("outside"));
+    shell.set_var("CARGO_TARGET_DIR", root.join("target/outside"));
+    let install = |source: &[&str]| -> Result<()> {
+        cmd!(shell, "cargo install --quiet --force --debug --root {scratch} {source...}").run()?;
+        ensure!(
+            cmd!(shell, "{scratch}/bin/seen uniq --rate 1e-9").stdin("a\na\n").read()? == "a",
+            "the installed seen is broken"
+        );
+        Ok(())
+    };
+
+    let url = format!("file://{}", root.display());
+    for library in LIBRARIES {
+        use_alone(shell, &project, library, &format!("git = '{url}'"))?;
+    }
+    install(&["--locked", "--git", &url, "seen-cli"])?;
+
+    cmd!(shell, "git clone --quiet {root} {project}/vendor/seen").run()?;
+    for library in LIBRARIES {
+        use_alone(shell, &project, library, &format!("path = 'vendor/seen/crates/{library}'"))?;
+    }
+    let vendored = shell.push_dir(project.join("vendor/seen"));
+    cmd!(shell, "cargo xtask verify blocked/default/url").ignore_stdout().run()?;
+    drop(vendored);
+
+    // An archive names its dependencies by version alone, so the user points Cargo at the others.
+    cmd!(
+        shell,
+        "cargo package --quiet --no-verify --workspace --exclude xtask --exclude seen-tests"
+    )
+    .run()?;
+    let unpacked = |name: &str| scratch.join(format!("{name}-{VERSION}")).display().to_string();
+    for name in LIBRARIES.iter().chain(&["seen-cli"]) {
+        cmd!(shell, "tar -xzf {root}/target/outside/package/{name}-{VERSION}.crate -C {scratch}")
+            .run()?;
+    }
+    let patches = LIBRARIES.map(|name| format!("{name} = {{ path = '{}' }}\n", unpacked(name)));
+    shell.write_file(
+        scratch.join(".cargo/config.toml"),
+        format!("[patch.crates-io]\n{}", patches.concat()),
+    )?;
+    for library in LIBRARIES {
+        use_alone(shell, &project, library, &format!("path = '{}'", unpacked(library)))?;
+    }
+    install(&["--path", &unpacked("seen-cli")])
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (shell, scratch) = (crate::shell()?, tempfile::tempdir()?);
+    check_pins(&shell)?;
+    check_dependencies(&shell)?;
+    check_registry(&shell, scratch.path())?;
+    if options.install {
+        check_installs(&shell, scratch.path())?;
+    }
+    println!("the packages are sound");
+    Ok(())
+}

@@ -1,0 +1,254 @@
+//! The cases. Every value of each dimension occurs, but not every combination.
+
+use anyhow::Result;
+use bloom::guava::GuavaFilter;
+use bloom::parquet::ParquetFilter;
+use bloom::python_hashes::{PythonHashesFilter, Sizing};
+use bloom::{
+    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, KeyHasher, Plan, SharedBloomFilter,
+};
+use scalable_bloom::{ScalableBloomFilter, SharedScalableBloomFilter};
+
+use super::case::{Case, Method};
+use super::keys::Shape::{self, *};
+use super::laws;
+use super::subjects::{BrokenHasher, Merged, Saved, Singly, Subject};
+use super::trial::{Hasher, Load};
+
+const FITS: &str = "there is memory for the filter";
+const LAYOUTS: [(&str, ClassicLayout); 2] =
+    [("classic", ClassicLayout::Plain), ("partitioned", ClassicLayout::Partitioned)];
+
+fn case<S: Subject + 'static>(
+    kind: &str,
+    load: Load,
+    make: impl Fn(KeyHasher) -> S + Send + Sync + 'static,
+) -> Case {
+    let method = load.cheapest_method();
+    load.case(kind, method, Box::new(move |hasher| Box::new(make(hasher))))
+}
+
+/// For filters that cannot compute their rate, and have no hasher to choose.
+fn sampled<S: Subject + Clone + 'static>(kind: &str, load: Load, empty: S) -> Case {
+    load.case(kind, Method::Sampled, Box::new(move |_| Box::new(empty.clone())))
+}
+
+fn blocked_as<S: Subject + 'static>(
+    kind: &str,
+    load: Load,
+    wrap: fn(BloomFilter) -> S,
+) -> Result<Case> {
+    let builder = BloomFilter::builder(Plan::new(load.keys, load.rate)?);
+    Ok(case(kind, load, move |hasher| wrap(builder.hasher(hasher).build().expect(FITS))))
+}
+
+fn blocked(load: Load) -> Result<Case> {
+    blocked_as("blocked", load, |filter| filter)
+}
+
+fn classic((kind, layout): (&str, ClassicLayout), load: Load) -> Result<Case> {
+    let builder = ClassicBloomFilter::builder(ClassicPlan::new(load.keys, load.rate, layout)?);
+    Ok(case(kind, load, move |hasher| builder.hasher(hasher).build().expect(FITS)))
+}
+
+/// A scalable filter just before each of its first `steps` growth steps.
+fn scalable(load: Load, growth: u32, tightening: f64, steps: u32) -> impl Iterator<Item = Case> {
+    let first = load.keys;
+    let builder = ScalableBloomFilter::builder(load.rate)
+        .first_capacity(first)
+        .growth_factor(growth)
+        .tightening(tightening);
+    (1..=steps).map(move |stages| {
+        let keys = (0..stages).map(|stage| first * u64::from(growth).pow(stage)).sum();
+        let (kind, load) = (
+            format!("scalable-{first}x{growth}-{tightening}"),
+            Load { keys, grows: true, ..load.clone() },
+        );
+        case(&kind, load, move |hasher| builder.hasher(hasher).build().expect(FITS))
+    })
+}
+
+pub fn standard() -> Result<Vec<Case>> {
+    Ok([fixed()?, treated()?, growing(), foreign()?, laws::cases()?]
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
+fn fixed() -> Result<Vec<Case>> {
+    let mut shapes = Shape::BUILT_IN.into_iter().cycle();
+    let mut load = |keys, rate| Load::new(keys, rate, shapes.next().expect("a cycle has no end"));
+    let mut cases = Vec::new();
+    for _ in Shape::BUILT_IN {
+        cases.push(blocked(load(20_000, 0.01))?);
+    }
+    for rate in [0.5, 0.25, 0.1, 0.05, 0.03, 1e-3, 5e-4, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-15]
+    {
+        cases.push(blocked(load(30_000, rate))?);
+    }
+    // Around one line, and around a line for each section.
+    for (keys, rate) in [
+        (1, 0.5),
+        (3, 0.99),
+        (1, 0.01),
+        (50, 0.01),
+        (105, 0.1),
+        (1000, 0.01),
+        (300, 1e-3),
+        (1, 1e-9),
+        (22, 1e-9),
+    ] {
+        cases.push(blocked(load(keys, rate))?);
+    }
+    for keys in [1, 2, 10, 100, 500] {
+        cases.push(blocked(load(keys, 1e-7).hasher(Hasher::Seeded))?);
+        cases.push(classic(LAYOUTS[0], load(keys, 1e-7).hasher(Hasher::Seeded))?);
+    }
+    for (keys, rate, shape) in [
+        (10, 1e-6, Sequential),
+        (109_397, 0.01, Url),
+        (866_000, 0.01, Random),
+        (1_000_000, 1e-3, Sequential),
+    ] {
+        cases.push(blocked(Load::new(keys, rate, shape))?);
+    }
+    for hasher in [Hasher::Seeded, Hasher::Keyed, Hasher::Sha256, Hasher::Md5] {
+        cases.push(blocked(load(10_000, 0.01).hasher(hasher))?);
+        cases.push(classic(LAYOUTS[hasher as usize % 2], load(5000, 1e-4).hasher(hasher))?);
+    }
+    for layout in LAYOUTS {
+        for (keys, rate) in [
+            (1, 0.5),
+            (1, 0.01),
+            (7, 1e-3),
+            (100, 0.1),
+            (20_000, 0.5),
+            (109_397, 0.01),
+            (10_000, 1e-9),
+        ] {
+            cases.push(classic(layout, load(keys, rate))?);
+        }
+    }
+    Ok(cases)
+}
+
+/// After saving, union and threaded inserts, and through the calls for one key.
+fn treated() -> Result<Vec<Case>> {
+    let load = |rate, shape| Load::new(20_000, rate, shape);
+    let growing = |rate, shape| Load { keys: 31 * 1024, grows: true, ..load(rate, shape) };
+    let scalable = |rate| ScalableBloomFilter::new(rate).expect(FITS);
+    let classic = ClassicBloomFilter::new(20_000, 0.01)?;
+    Ok(vec![
+        blocked_as("blocked-singly", load(0.01, Sequential), Singly)?,
+        blocked_as("blocked-singly", load(0.1, Url), Singly)?,
+        blocked_as("blocked-singly", load(1e-6, Cjk), Singly)?,
+        blocked_as("blocked-saved", load(0.01, Url), Saved::from)?,
+        blocked_as("blocked-union", load(0.01, Cjk), Merged)?,
+        blocked_as("blocked-threads", load(0.01, Random), SharedBloomFilter::from)?,
+        blocked_as("blocked-threads", load(1e-6, Url), SharedBloomFilter::from)?,
+        case("classic-saved", load(0.01, Sequential), move |_| Saved::from(classic.clone())),
+        case("scalable-saved", growing(0.01, Url), move |_| Saved::from(scalable(0.01))),
+        case("scalable-threads", growing(0.01, Random), move |_| {
+            SharedScalableBloomFilter::from(scalable(0.01))
+        }),
+    ])
+}
+
+fn growing() -> Vec<Case> {
+    let series = [
+        scalable(Load::new(1, 0.01, Sequential), 2, 0.9, 20),
+        scalable(Load::new(100, 0.01, Url), 2, 0.9, 7),
+        scalable(Load::new(10, 1e-5, Cjk).hasher(Hasher::Seeded), 2, 0.9, 10),
+        // These use up nearly all their rate within a few stages.
+        scalable(Load::new(1000, 0.5, Random), 2, 0.1, 5),
+        scalable(Load::new(1000, 1e-3, Shifted), 4, 0.25, 4),
+        scalable(Load::new(1024, 1e-9, Ipv4).hasher(Hasher::Keyed), 2, 0.5, 5),
+    ];
+    series.into_iter().flatten().collect()
+}
+
+fn foreign() -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for (keys, rate, shape) in [
+        (20, 0.01, Url),
+        (20_000, 0.5, Cjk),
+        (109_397, 0.01, Sequential),
+        (866_000, 0.01, Random),
+        (20_000, 1e-3, Random),
+    ] {
+        cases.push(sampled(
+            "parquet",
+            Load::new(keys, rate, shape),
+            ParquetFilter::new(keys, rate)?,
+        ));
+    }
+    for (keys, rate, shape) in
+        [(1, 0.01, Url), (10, 1e-3, Sequential), (100, 1e-5, Random), (20_000, 0.01, Cjk)]
+    {
+        cases.push(sampled("guava", Load::new(keys, rate, shape), GuavaFilter::new(keys, rate)?));
+    }
+    for (keys, rate, shape) in [(3, 0.1, Cjk), (70_000, 0.01, Url)] {
+        cases.push(sampled(
+            "python-hashes",
+            Load::new(keys, rate, shape),
+            PythonHashesFilter::new(keys, rate)?,
+        ));
+    }
+    Ok(cases)
+}
+
+/// Filters that are broken on purpose. A suite that passes one of them proves nothing.
+pub fn controls() -> Result<Vec<Case>> {
+    let broken = |plan, hasher| ClassicBloomFilter::builder(plan).hasher(hasher).build();
+    let one_byte =
+        broken(ClassicPlan::new(100, 0.02, ClassicLayout::Plain)?, BrokenHasher::OneByte)?;
+    let sizing = Sizing::python_hashes(130_000, 0.01)?;
+    let beyond_reach =
+        ClassicPlan::with_size(sizing.bits(), sizing.hashes(), ClassicLayout::Plain)?;
+    let too_small = Plan::new(970_000, 0.01)?;
+    // Asking for P/(1 − r) gives the stages the rates P rⁱ.
+    let without_factor = ScalableBloomFilter::new(0.01 / (1.0 - 0.9))?;
+    let cases = [
+        sampled("control-one-byte-sha256", Load::new(100, 0.02, Url), one_byte),
+        sampled(
+            "control-python-hashes-beyond-2^20",
+            Load::new(130_000, 0.01, Url),
+            broken(beyond_reach, BrokenHasher::PythonHashes(sizing))?,
+        ),
+        sampled(
+            "control-3%-too-small",
+            Load::new(1_000_000, 0.01, Random),
+            BloomFilter::builder(too_small).build()?,
+        ),
+        sampled(
+            "control-scalable-without-(1-r)",
+            Load { grows: true, ..Load::new(7 * 1024, 0.01, Random) },
+            without_factor,
+        ),
+    ];
+    Ok(cases.map(|case| Case { control: true, ..case }).into())
+}
+
+/// More than 2^32 bits, and a billion keys.
+pub fn huge() -> Result<Vec<Case>> {
+    let mut cases = vec![
+        blocked(Load::new(350_000_000, 0.01, Random))?,
+        blocked(Load::new(1_000_000_000, 0.01, Sequential))?,
+        blocked(Load::new(500_000_000, 1e-12, Random))?,
+        classic(LAYOUTS[0], Load::new(460_000_000, 0.01, Sequential))?,
+    ];
+    cases.extend(scalable(Load::new(47_700_000, 0.01, Random), 4, 0.5, 3));
+    Ok(cases)
+}
+
+/// A user's own case, for the three kinds of filter that they might choose.
+pub fn own(load: Load) -> Result<Vec<Case>> {
+    let empty = ScalableBloomFilter::builder(load.rate);
+    empty.build()?;
+    let growing = case("scalable", Load { grows: true, ..load.clone() }, move |hasher| {
+        empty.hasher(hasher).build().expect(FITS)
+    });
+    // So that a size beyond the memory is an error here, and not a panic in a trial.
+    BloomFilter::new(load.keys, load.rate)?;
+    Ok(vec![blocked(load.clone())?, classic(LAYOUTS[0], load)?, growing])
+}
