@@ -78,9 +78,11 @@ keys!(|key, sink| sink.bytes(key.as_ref());
     [] str, [] String, [] [u8], [] Vec<u8>, [const N: usize] [u8; N]);
 keys!(|key, sink| sink.bytes(key.encode_utf8(&mut [0; 4]).as_bytes()); [] char);
 keys!(|key, sink| sink.integer(false, *key as u128);
-    [] bool, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
+    [] bool, [] u8, [] u16, [] u32, [] u64, [] usize);
+keys!(|key, sink| sink.integer(false, *key); [] u128);
 keys!(|key, sink| sink.integer(*key < 0, key.unsigned_abs() as u128);
-    [] i8, [] i16, [] i32, [] i64, [] i128, [] isize);
+    [] i8, [] i16, [] i32, [] i64, [] isize);
+keys!(|key, sink| sink.integer(*key < 0, key.unsigned_abs()); [] i128);
 keys!(|key, sink| sink.bytes(&key.octets()); [] Ipv4Addr, [] Ipv6Addr);
 keys!(|key, sink| match key {
     IpAddr::V4(address) => address.feed(sink),

@@ -14,20 +14,21 @@ use crate::rule::{Comparison, Judge, weight};
 use crate::table::Table;
 
 /// How many features a record is listed and looked up under.
-const KEYS: usize = 12;
+const KEYS: usize = 10;
 /// How many records one feature lists.
-const LISTED: usize = 16;
+const LISTED: usize = 12;
+/// Unrelated records often have one key in common, and duplicates nearly always several.
+const LEAST_COMMON_KEYS: usize = 2;
 /// How many candidates are compared exactly.
-const COMPARED: usize = 8;
+const COMPARED: usize = 6;
 /// How many standard deviations the screen allows beyond the threshold's distance.
 const SCREEN_DEVIATIONS: f64 = 3.5;
 
 /// A record with what the corpus says about it.
+#[derive(Clone, Copy)]
 pub(crate) struct Profile<'a> {
-    pub record: &'a Record,
-    /// Copies of the record's, so that screening reads nothing else.
+    pub features: &'a [u32],
     signature: [u64; 4],
-    len: usize,
     weight: u64,
     /// Zero where it has fewer.
     keys: [u32; KEYS],
@@ -38,29 +39,30 @@ impl<'a> Profile<'a> {
         record: &'a Record,
         frequencies: &Frequencies,
         threshold: f32,
-        shareable: &mut Vec<u64>,
+        lots: &mut Vec<u64>,
     ) -> Self {
         let len = record.features.len();
         let (mut total, mut count) = (0, 0);
-        shareable.resize(len, 0);
+        lots.clear();
         frequencies.for_each(&record.features, |feature, frequency| {
             total += weight(frequency);
-            // The lowest of hash × frequency are a sample by weight, the same in every record.
-            let priority = (u64::from(feature) * u64::from(frequency)) >> 20;
-            shareable[count] = priority.min(u32::MAX.into()) << 32 | u64::from(feature);
             count += usize::from(frequency > 0);
+            // The lowest of hash × frequency are a sample by weight, the same in every record.
+            // A feature that no other record has wraps round to the highest.
+            let priority = (u64::from(feature) * u64::from(frequency)).wrapping_sub(1) >> 20;
+            lots.push(
+                priority.min(u32::MAX as u64 - u64::from(frequency > 0)) << 32 | u64::from(feature),
+            );
         });
-        let shareable = &mut shareable[..count];
 
         let mut keys = [0; KEYS];
         // Even with a record of just its shareable features, its cosine is only √(count/len).
-        if count as f32 + 1.0 >= threshold * threshold * len as f32 {
-            if count > KEYS {
-                shareable.select_nth_unstable(KEYS);
-            }
-            keys.iter_mut().zip(shareable).for_each(|(key, sampled)| *key = *sampled as u32);
+        if count > 0 && count as f32 + 1.0 >= threshold * threshold * len as f32 {
+            let sample = count.min(KEYS);
+            lots.select_nth_unstable(sample - 1);
+            keys.iter_mut().zip(&lots[..sample]).for_each(|(key, lot)| *key = *lot as u32);
         }
-        Self { record, signature: record.signature, len, weight: total, keys }
+        Self { features: &record.features, signature: record.signature, weight: total, keys }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = u32> {
@@ -127,38 +129,41 @@ impl<'a> Finder<'a> {
     }
 
     pub fn best_match(&mut self, profile: &Profile<'_>, lists: &Lists) -> Option<Match> {
+        prefetch(profile.features.as_ptr());
         self.listed.clear();
         for key in profile.keys() {
-            lists.0.for_each(key, |rank| {
-                prefetch(&self.profiles[rank as usize].signature);
-                self.listed.push(rank);
-            });
+            lists.0.for_each(key, |rank| self.listed.push(rank));
         }
         self.listed.sort_unstable();
 
         self.screened.clear();
-        for hits in self.listed.chunk_by(|a, b| a == b) {
-            let other = &self.profiles[hits[0] as usize];
-            let distance = profile
+        for common in
+            self.listed.chunk_by(|a, b| a == b).filter(|common| common.len() >= LEAST_COMMON_KEYS)
+        {
+            prefetch(&self.profiles[common[0] as usize].signature);
+            self.screened.push((KEYS.saturating_sub(common.len()), 0, common[0] as usize));
+        }
+        self.screened.retain_mut(|(_, distance, rank)| {
+            let other = &self.profiles[*rank];
+            prefetch(other.features.as_ptr());
+            *distance = profile
                 .signature
                 .iter()
                 .zip(other.signature)
                 .map(|(a, b)| (a ^ b).count_ones())
                 .sum();
-            if distance <= self.farthest && self.judge.sizes_allow(profile.len, other.len) {
-                self.screened.push((KEYS.saturating_sub(hits.len()), distance, hits[0] as usize));
-            }
-        }
+            *distance <= self.farthest
+                && self.judge.sizes_allow(profile.features.len(), other.features.len())
+        });
         if self.screened.is_empty() {
             return None;
         }
         self.screened.sort_unstable();
 
-        self.judge.take_up(profile.record);
+        self.judge.take_up(profile.features);
         self.screened.iter().take(COMPARED).fold(None, |best, &(_, _, rank)| {
             let other = &self.profiles[rank];
-            let comparison =
-                self.judge.compare(profile.record, other.record, profile.weight.min(other.weight));
+            let comparison = self.judge.compare(other.features, profile.weight.min(other.weight));
             Match::better(best, comparison.rule.is_match().then_some(Match { rank, comparison }))
         })
     }

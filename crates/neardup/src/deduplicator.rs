@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use simhash::parallel;
 
-use crate::batch::first_copies;
+use crate::batch::{Record, first_copies};
 use crate::candidates::Profile;
 use crate::frequencies::Frequencies;
 use crate::search::search;
@@ -122,10 +122,10 @@ impl Deduplicator {
         Explainer { frequencies: Frequencies::count(&distinct, &[]), threshold: self.threshold }
     }
 
-    fn decide(
+    fn decide<'a>(
         &self,
-        state: &State,
-        batch: &Batch,
+        state: &'a State,
+        batch: &'a Batch,
         among_themselves: bool,
     ) -> Result<Vec<Verdict>, Error> {
         let settled = state.len();
@@ -136,24 +136,21 @@ impl Deduplicator {
         let firsts = first_copies(&records);
         let mut ranked =
             Vec::from_iter((0..records.len()).filter(|&i| i < settled || firsts[i] == i));
-        let frequencies = Frequencies::count(
-            &Vec::from_iter(ranked.iter().map(|&i| records[i])),
-            &state.removed_features,
-        );
-        if self.keep == Keep::Fullest {
-            ranked[settled..].sort_by_cached_key(|&i| Reverse(records[i].features.len() as u32));
-        }
         let matches = {
-            let profile = |scratch: &mut _, &i: &usize| {
-                Profile::new(records[i], &frequencies, self.threshold, scratch)
+            let in_order = Vec::from_iter(ranked.iter().map(|&i| records[i]));
+            let frequencies = Frequencies::count(&in_order, &state.removed_features);
+            let profile = |scratch: &mut _, record: &&'a Record| {
+                Profile::new(record, &frequencies, self.threshold, scratch)
             };
-            search(
-                &parallel::map(&ranked, Vec::new, profile),
-                settled,
-                among_themselves,
-                &frequencies,
-                self.threshold,
-            )
+            let mut profiles = parallel::map(&in_order, Vec::new, profile);
+            if self.keep == Keep::Fullest {
+                // The profiles are made first, while the records are read in the order they lie in.
+                let mut order = Vec::from_iter(0..ranked.len());
+                order[settled..]
+                    .sort_by_cached_key(|&i| Reverse(profiles[i].features.len() as u32));
+                (ranked, profiles) = order.iter().map(|&i| (ranked[i], profiles[i])).unzip();
+            }
+            search(&profiles, settled, among_themselves, &frequencies, self.threshold)
         };
 
         let original =

@@ -49,9 +49,12 @@ impl Explainer {
         let mut hasher = Record::hasher();
         let [a, b] = [first, second].map(|text| Record::new(&mut hasher, text));
         let mut judge = Judge::new(&self.frequencies, self.threshold);
-        judge.take_up(&a);
-        let comparison =
-            judge.compare(&a, &b, judge.weigh(&a.features).min(judge.weigh(&b.features)));
+        judge.take_up(&a.features);
+        let mut comparison =
+            judge.compare(&b.features, judge.weigh(&a.features).min(judge.weigh(&b.features)));
+        if a.is_copy_of(&b) {
+            (comparison.score, comparison.rule) = (1.0, Rule::Copy);
+        }
         let [first, second] = [first, second].map(simhash::words);
         Explanation {
             score: comparison.score,

@@ -8,7 +8,6 @@ use std::fmt;
 
 use foldhash::HashSet;
 
-use crate::batch::Record;
 use crate::frequencies::Frequencies;
 
 /// Records of up to three words have fewer features than this, and so match only their copies.
@@ -89,12 +88,13 @@ pub(crate) struct Judge<'a> {
     threshold: f32,
     /// The features of the record under test.
     set: HashSet<u32>,
+    len: usize,
     shared: Vec<u32>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(frequencies: &'a Frequencies, threshold: f32) -> Self {
-        Self { frequencies, threshold, set: HashSet::default(), shared: Vec::new() }
+        Self { frequencies, threshold, set: HashSet::default(), len: 0, shared: Vec::new() }
     }
 
     /// Whether records of these sizes can match at all.
@@ -103,11 +103,12 @@ impl<'a> Judge<'a> {
         larger < SIZE_GAP * smaller && cosine(smaller, a, b) >= self.threshold
     }
 
-    pub fn take_up(&mut self, record: &Record) {
+    pub fn take_up(&mut self, features: &[u32]) {
         self.set.clear();
         // Clearing costs as much as the largest record so far.
-        self.set.shrink_to(4 * record.features.len().max(256));
-        self.set.extend(record.features.iter());
+        self.set.shrink_to(4 * features.len().max(256));
+        self.set.extend(features);
+        self.len = features.len();
     }
 
     pub fn weigh(&self, features: &[u32]) -> u64 {
@@ -116,23 +117,19 @@ impl<'a> Judge<'a> {
         total
     }
 
-    /// Compares the record that was taken up with another. `lighter` is the lesser of their weights.
-    pub fn compare(&mut self, record: &Record, other: &Record, lighter: u64) -> Comparison {
+    fn weigh_shared(&mut self, other: &[u32]) -> u64 {
         self.shared.clear();
-        self.shared.resize(other.features.len(), 0);
-        let mut shared = 0;
-        for feature in &other.features {
-            self.shared[shared] = *feature;
-            shared += usize::from(self.set.contains(feature));
-        }
-        let (a, b) = (record.features.len(), other.features.len());
+        self.shared.extend(other.iter().filter(|&feature| self.set.contains(feature)));
+        self.weigh(&self.shared)
+    }
+
+    /// Compares the record that was taken up with one that is no copy. `lighter` is the lesser of their weights.
+    pub fn compare(&mut self, other: &[u32], lighter: u64) -> Comparison {
+        let (a, b) = (self.len, other.len());
         let (smaller, larger) = (a.min(b), a.max(b));
         // Two features of one record may have the same 32 bits.
-        let shared = shared.min(smaller);
-        if record.is_copy_of(other) {
-            return Comparison { score: 1.0, rule: Rule::Copy, shared };
-        }
-
+        let shared =
+            other.iter().filter(|&feature| self.set.contains(feature)).count().min(smaller);
         let score = cosine(shared, a, b);
         let needed_share =
             || (FAIR_SHARE * shared.saturating_sub(SLACK) as f64 / smaller as f64).max(LEAST_SHARE);
@@ -144,7 +141,7 @@ impl<'a> Judge<'a> {
             Rule::SizeGap
         } else if score >= FEW_CHANGES_SCORE && larger - shared <= FEW_CHANGES {
             Rule::FewChanges
-        } else if self.weigh(&self.shared[..shared]) as f64 >= needed_share() * lighter as f64 {
+        } else if self.weigh_shared(other) as f64 >= needed_share() * lighter as f64 {
             Rule::SharedSubject
         } else {
             Rule::Template

@@ -39,7 +39,7 @@ pub(crate) fn search(
         let (start, mut features) = (settled + matches.len(), 0);
         let block = Vec::from_iter((start..profiles.len()).take_while(|&rank| {
             let room = features < BLOCK_FEATURES;
-            features += profiles[rank].record.features.len().max(1);
+            features += profiles[rank].features.len().max(1);
             room
         }));
         let earlier = parallel::map(&block, new_finder, |finder, &rank| {

@@ -18,7 +18,7 @@ impl<S: Storage> ScalableFilter<S> {
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
         stages::contains_many(&self.stages, keys, self.wide, |start, bits| {
-            record(found, start, bits)
+            record(found, start, bits);
         });
     }
 }

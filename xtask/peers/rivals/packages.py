@@ -3,6 +3,7 @@
 usage: packages.py simhash TEXTS | faiss ENTRIES QUERIES TABLES | rensa TEXTS BANDS ROWS | datasketch LABELLED_DIR
 """
 
+import gc
 import json
 import re
 import sys
@@ -87,5 +88,6 @@ def datasketch(folder: str) -> list[tuple[str, float]]:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Collecting would take most of the time that tokenising does.
     rivals = {rival.__name__: rival for rival in (simhash, faiss, rensa, datasketch)}
     print(json.dumps(rivals[sys.argv[1]](*sys.argv[2:])))

@@ -39,26 +39,48 @@ fn write_lines(name: &str, mut lines: impl Iterator<Item = String>) -> Result<St
 pub fn run() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(1);
     // A tenth of the lines repeat an earlier one.
-    let urls = write_lines("urls", (0..10_000_000).map(|i| Shape::Url.text(if i % 10 == 9 { random.u64(..i) } else { i })))?;
-    let probes = write_lines("probes", (0..10_000_000).map(|_| Shape::Url.text(random.u64(..20_000_000))))?;
+    let urls = write_lines(
+        "urls",
+        (0..10_000_000).map(|i| Shape::Url.text(if i % 10 == 9 { random.u64(..i) } else { i })),
+    )?;
+    let probes =
+        write_lines("probes", (0..10_000_000).map(|_| Shape::Url.text(random.u64(..20_000_000))))?;
     let few = write_lines("few", (0..100).map(|i| Shape::Url.text(i)))?;
     let records = write_lines("records", dedup::records(dedup::RECORDS)?.into_iter())?;
-    let (filter, small, merged) = (tools::scratch("urls.seen")?, tools::scratch("few.seen")?, tools::scratch("merged.seen")?);
+    let (filter, small, merged) =
+        (tools::scratch("urls.seen")?, tools::scratch("few.seen")?, tools::scratch("merged.seen")?);
 
-    let table = Table::new("Commands on ten million URLs, a hundred URLs, and a million records", &["command", "seconds", "peak MB", "ratio (goal)"]);
-    let row = |name: &str, command: String, input: &str, versus: Option<(f64, f64)>| -> Result<f64> {
-        let (time, peak) = measure(&command, input, if versus.is_some() { 2 } else { 3 })?;
-        table.row(&[format!("`{name}`"), figure(time), figure(peak), versus.map_or(String::new(), |(ours, goal)| ratio(time / ours, Some(goal)))]);
-        Ok(time)
-    };
+    let table = Table::new(
+        "Commands on ten million URLs, a hundred URLs, and a million records",
+        &["command", "seconds", "peak MB", "ratio (goal)"],
+    );
+    let row =
+        |name: &str, command: String, input: &str, versus: Option<(f64, f64)>| -> Result<f64> {
+            let (time, peak) = measure(&command, input, if versus.is_some() { 2 } else { 3 })?;
+            table.row(&[
+                format!("`{name}`"),
+                figure(time),
+                figure(peak),
+                versus.map_or(String::new(), |(ours, goal)| ratio(time / ours, Some(goal))),
+            ]);
+            Ok(time)
+        };
     let seen = |arguments: &str, input: &str| {
-        let command = format!("{SEEN} {arguments}").replace("LARGE", &filter).replace("SMALL", &small).replace("MERGED", &merged);
+        let command = format!("{SEEN} {arguments}")
+            .replace("LARGE", &filter)
+            .replace("SMALL", &small)
+            .replace("MERGED", &merged);
         row(&format!("seen {arguments}"), command, input, None)
     };
 
     let uniq = seen("uniq --rate 1e-9", &urls)?;
     for (name, arguments) in [("huniq", ""), ("runiq", " -")] {
-        row(name, format!("{}{arguments}", tools::path(&format!("bin/{name}"))?.display()), &urls, Some((uniq, 3.0)))?;
+        row(
+            name,
+            format!("{}{arguments}", tools::path(&format!("bin/{name}"))?.display()),
+            &urls,
+            Some((uniq, 3.0)),
+        )?;
     }
     seen("filter build -o LARGE --capacity 10000000", &urls)?;
     seen("filter merge -o MERGED LARGE LARGE", &few)?;
@@ -74,6 +96,9 @@ pub fn run() -> Result<()> {
         seen(command, &records)?;
     }
     let text = std::fs::metadata(&records)?.len() as f64;
-    println!("\nTwice those records' text plus 600 bytes each is {:.0} MB.", (2.0 * text + 600.0 * dedup::RECORDS as f64) / 1e6);
+    println!(
+        "\nTwice those records' text plus 600 bytes each is {:.0} MB.",
+        (2.0 * text + 600.0 * dedup::RECORDS as f64) / 1e6
+    );
     Ok(())
 }

@@ -16,13 +16,13 @@ use crate::tools;
 pub const RECORDS: usize = 1_000_000;
 const SAMPLE: usize = 3000;
 
-/// Real paragraphs, of which a sixth are an earlier one with up to a fifth of its words edited.
+/// Real paragraphs, of which three in ten are an earlier one with up to a fifth of its words edited.
 pub fn records(len: usize) -> Result<Vec<String>> {
     let corpus = tools::corpus("paragraphs")?;
     let mut random = Rng::with_seed(1);
     let mut real = Vec::from_iter(corpus.lines());
     random.shuffle(&mut real);
-    let mut records = Vec::from_iter(real.iter().take(len * 5 / 6).map(|&text| text.to_owned()));
+    let mut records = Vec::from_iter(real.iter().take(len * 7 / 10).map(|&text| text.to_owned()));
     while records.len() < len {
         let (original, share) = (&records[random.usize(..records.len())], 0.2 * random.f64());
         let edited = original.split(' ').filter_map(|word| match random.f64() / share {
@@ -39,21 +39,35 @@ pub fn records(len: usize) -> Result<Vec<String>> {
 /// Of a sample, the records that match a kept record of higher rank when compared with every record.
 fn exhaustive(texts: &[String], verdicts: &[Verdict]) -> Vec<(usize, usize)> {
     let mut hasher = SimHasher::default();
-    let sample = Vec::from_iter(texts[..SAMPLE].iter().map(|text| hasher.fingerprint_with_features(text).1.to_vec()));
+    let sample = Vec::from_iter(
+        texts[..SAMPLE].iter().map(|text| hasher.fingerprint_with_features(text).1.to_vec()),
+    );
     let mut holders: HashMap<u64, Vec<usize>, foldhash::fast::RandomState> = HashMap::default();
-    sample.iter().enumerate().for_each(|(i, features)| features.iter().for_each(|&f| holders.entry(f).or_default().push(i)));
+    sample.iter().enumerate().for_each(|(i, features)| {
+        features.iter().for_each(|&f| holders.entry(f).or_default().push(i))
+    });
     let explainer = Deduplicator::new().explainer(&Batch::from_texts(texts));
 
     let kept = (0..texts.len()).into_par_iter().filter(|&other| verdicts[other].is_kept());
     let found = kept.map_init(SimHasher::default, |hasher, other| {
         let features = hasher.fingerprint_with_features(&texts[other]).1;
         let mut shared = [0u32; SAMPLE];
-        features.iter().filter_map(|feature| holders.get(feature)).flatten().for_each(|&i| shared[i] += 1);
+        features
+            .iter()
+            .filter_map(|feature| holders.get(feature))
+            .flatten()
+            .for_each(|&i| shared[i] += 1);
         let outranks = |i: usize| (features.len(), i) > (sample[i].len(), other);
         // Only to save time: the rule itself needs a score of 0.6.
-        let near = |i: usize| f64::from(shared[i]).powi(2) >= 0.3 * (features.len() * sample[i].len()) as f64;
+        let near = |i: usize| {
+            f64::from(shared[i]).powi(2) >= 0.3 * (features.len() * sample[i].len()) as f64
+        };
         let matches = (0..SAMPLE).filter(|&i| shared[i] > 0 && near(i) && outranks(i));
-        Vec::from_iter(matches.filter(|&i| explainer.explain(&texts[i], &texts[other]).rule.is_match()).map(|i| (i, other)))
+        Vec::from_iter(
+            matches
+                .filter(|&i| explainer.explain(&texts[i], &texts[other]).rule.is_match())
+                .map(|i| (i, other)),
+        )
     });
     let pairs: HashMap<usize, usize> = found.flatten().collect();
     pairs.into_iter().collect()
@@ -62,10 +76,20 @@ fn exhaustive(texts: &[String], verdicts: &[Verdict]) -> Vec<(usize, usize)> {
 /// The records that have a match. Words alone are its quickest features, and need the fewest bands.
 fn gaoya(texts: &[String], bands: usize, rows: usize) -> HashSet<usize> {
     let hasher = MinHasher32::new(bands * rows);
-    let signatures: Vec<_> = texts.par_iter().map(|text| hasher.create_signature(whitespace_split(&text.to_lowercase()))).collect();
+    let signatures: Vec<_> = texts
+        .par_iter()
+        .map(|text| hasher.create_signature(whitespace_split(&text.to_lowercase())))
+        .collect();
     let mut index = MinHashIndex::new(bands, rows, 0.4);
-    index.par_bulk_insert((0..texts.len()).collect(), signatures.clone());
-    signatures.par_iter().enumerate().filter(|(_, signature)| index.query(signature).len() > 1).map(|(i, _)| i).collect()
+    // Listing only the kept records is several times quicker than its parallel insert and query.
+    let mut matched = HashSet::new();
+    for (position, signature) in signatures.into_iter().enumerate() {
+        match index.query_one(&signature) {
+            Some((&kept, _)) => matched.extend([position, kept]),
+            None => index.insert(position, signature),
+        }
+    }
+    matched
 }
 
 fn against_rivals(texts: &[String]) -> Result<()> {
@@ -73,25 +97,53 @@ fn against_rivals(texts: &[String]) -> Result<()> {
     let ours = least(|| seconds(|| Deduplicator::new().deduplicate(texts)).0);
     let truth = exhaustive(texts, &verdicts);
     let megabytes = texts.iter().map(String::len).sum::<usize>() / 1_000_000;
-    let title = format!("Deduplicating a million records ({megabytes} MB); recall of the {} matches in a sample of {SAMPLE}", truth.len());
-    let table = Table::new(&title, &["method", "seconds", "recall", "records in a match", "ratio (goal)"]);
-    let row = |name: String, seconds: f64, matched: &HashSet<usize>, found: &dyn Fn(usize, usize) -> bool, goal| {
-        let recall = truth.iter().filter(|pair| found(pair.0, pair.1)).count() as f64 / truth.len() as f64;
-        table.row(&[name, figure(seconds), format!("{recall:.3}"), matched.len().to_string(), ratio(seconds / ours, goal)]);
+    let title = format!(
+        "Deduplicating a million records ({megabytes} MB); recall of the {} matches in a sample of {SAMPLE}",
+        truth.len()
+    );
+    let table =
+        Table::new(&title, &["method", "seconds", "recall", "records in a match", "ratio (goal)"]);
+    let row = |name: String,
+               seconds: f64,
+               matched: &HashSet<usize>,
+               found: &dyn Fn(usize, usize) -> bool,
+               goal| {
+        let recall =
+            truth.iter().filter(|pair| found(pair.0, pair.1)).count() as f64 / truth.len() as f64;
+        table.row(&[
+            name,
+            figure(seconds),
+            format!("{recall:.3}"),
+            matched.len().to_string(),
+            ratio(seconds / ours, goal),
+        ]);
     };
-    let pairs = verdicts.iter().enumerate().filter_map(|(i, verdict)| match verdict.duplicate()?.of {
-        neardup::Original::InBatch(kept) => Some([i, kept]),
-        neardup::Original::InState(_) => None,
-    });
-    row("neardup".into(), ours, &pairs.flatten().collect(), &|record, _| !verdicts[record].is_kept(), None);
+    let pairs =
+        verdicts.iter().enumerate().filter_map(|(i, verdict)| match verdict.duplicate()?.of {
+            neardup::Original::InBatch(kept) => Some([i, kept]),
+            neardup::Original::InState(_) => None,
+        });
+    row(
+        "neardup".into(),
+        ours,
+        &pairs.flatten().collect(),
+        &|record, _| !verdicts[record].is_kept(),
+        None,
+    );
 
     // A rival counts as finding a match if it flags either record, for whatever reason.
     let path = tools::scratch("records.txt")?;
     std::fs::write(&path, texts.join("\n") + "\n")?;
-    for (bands, rows) in [(8, 4), (16, 4)] {
+    for (bands, rows) in [(6, 4), (8, 4)] {
         let (time, flagged) = seconds(|| gaoya(texts, bands, rows));
         let either = |flagged: &HashSet<usize>, a, b| flagged.contains(&a) || flagged.contains(&b);
-        row(format!("gaoya, {bands} × {rows}"), time, &flagged, &|a, b| either(&flagged, a, b), Some(2.0));
+        row(
+            format!("gaoya, {bands} × {rows}"),
+            time,
+            &flagged,
+            &|a, b| either(&flagged, a, b),
+            Some(2.0),
+        );
         let figures = tools::python(&["rensa", &path, &bands.to_string(), &rows.to_string()])?;
         let flagged = figures[2..].iter().map(|&position| position as usize).collect();
         let name = format!("rensa, {bands} × {rows} ({} s of it tokenising)", figure(figures[0]));
@@ -101,16 +153,33 @@ fn against_rivals(texts: &[String]) -> Result<()> {
 }
 
 fn growth(real: &[String]) -> Result<()> {
-    let table = Table::new("Ten times the records: seconds", &["records", "100,000", "a million", "factor (at most 13)"]);
-    let template = real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
+    let table = Table::new(
+        "Ten times the records: seconds",
+        &["records", "100,000", "a million", "factor (at most 13)"],
+    );
+    let template =
+        real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
     let kinds: [(&str, &dyn Fn(usize) -> Result<Vec<String>>); 4] = [
         ("real text", &records),
-        ("one template", &|len| Ok(real[..len].iter().map(|text| format!("{template} {}", &text[..text.floor_char_boundary(60)])).collect())),
-        ("a flood with codes", &|len| Ok((0..len).map(|code| format!("Your code is {code}. It expires in ten minutes; do not share it.")).collect())),
+        ("one template", &|len| {
+            Ok(real[..len]
+                .iter()
+                .map(|text| format!("{template} {}", &text[..text.floor_char_boundary(60)]))
+                .collect())
+        }),
+        ("a flood with codes", &|len| {
+            Ok((0..len)
+                .map(|code| {
+                    format!("Your code is {code}. It expires in ten minutes; do not share it.")
+                })
+                .collect())
+        }),
         ("equal", &|len| Ok(vec![template.clone(); len])),
     ];
     for (name, make) in kinds {
-        let time = |len| make(len).map(|texts| least(|| seconds(|| Deduplicator::new().deduplicate(&texts)).0));
+        let time = |len| {
+            make(len).map(|texts| least(|| seconds(|| Deduplicator::new().deduplicate(&texts)).0))
+        };
         let (small, large) = (time(RECORDS / 10)?, time(RECORDS)?);
         table.row(&[name.into(), figure(small), figure(large), figure(large / small)]);
     }

@@ -13,7 +13,9 @@ const QUERIES: u64 = 50_000;
 /// Each lies up to three bits from an entry.
 fn queries(len: u64) -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(1);
-    (0..QUERIES).map(|_| (0..3).fold(mix(random.u64(..len)), |print, _| print ^ 1 << random.u32(..64))).collect()
+    (0..QUERIES)
+        .map(|_| (0..3).fold(mix(random.u64(..len)), |print, _| print ^ 1 << random.u32(..64)))
+        .collect()
 }
 
 fn build(len: u64) -> Index {
@@ -54,7 +56,9 @@ pub fn ten_million() -> Result<()> {
         let (ids, prints) = (0..LEN).map(|id| (id, mix(id))).unzip();
         let (build, ()) = one_thread.install(|| seconds(|| theirs.par_bulk_insert(ids, prints)));
         // Its bound is exclusive, so it does a little less than we do.
-        let query = nanoseconds_each(queries.len(), || queries.iter().map(|query| theirs.query(query).len()).sum::<usize>());
+        let query = nanoseconds_each(queries.len(), || {
+            queries.iter().map(|query| theirs.query(query).len()).sum::<usize>()
+        });
         compare(&format!("gaoya, {blocks} blocks"), [build, query / 1e3]);
         quickest_build = quickest_build.min(build);
     }
@@ -63,38 +67,83 @@ pub fn ten_million() -> Result<()> {
     std::fs::write(&asked, Vec::from_iter(queries.iter().flat_map(|query| query.to_le_bytes())))?;
     for tables in ["4", "2"] {
         let figures = tools::python(&["faiss", &entries, &asked, tables])?;
-        ensure!(figures[2] as usize == expected, "faiss found {} matches, and we {expected}", figures[2]);
+        ensure!(
+            figures[2] as usize == expected,
+            "faiss found {} matches, and we {expected}",
+            figures[2]
+        );
         compare(&format!("faiss, {tables} tables"), [figures[0], figures[1]]);
     }
-    table.versus("all pairs, s", seconds(|| index.pairs(3)).0, "gaoya's quickest build", quickest_build, Some(1.0));
+    table.versus(
+        "all pairs, s",
+        seconds(|| index.pairs(3)).0,
+        "gaoya's quickest build",
+        quickest_build,
+        Some(1.0),
+    );
     other_operations(index, &queries)
 }
 
 fn other_operations(mut index: Index, queries: &[u64]) -> Result<()> {
     let table = Table::new("Other operations on that index", &["operation", "time"]);
-    let each = |name: &str, len: usize, seconds: f64| table.row(&[name.into(), format!("{} µs", figure(seconds * 1e6 / len as f64))]);
-    let whole = |name: &str, seconds: f64| table.row(&[name.into(), format!("{} s", figure(seconds))]);
+    let each = |name: &str, len: usize, seconds: f64| {
+        table.row(&[name.into(), format!("{} µs", figure(seconds * 1e6 / len as f64))])
+    };
+    let whole =
+        |name: &str, seconds: f64| table.row(&[name.into(), format!("{} s", figure(seconds))]);
     let few = || queries[..100].iter().map(|&query| Fingerprint::from(query));
-    each("nearest one", 100, seconds(|| few().map(|query| index.nearest(query, 1)).collect::<Vec<_>>()).0);
-    each("nearest ten", 100, seconds(|| few().map(|query| index.nearest(query, 10)).collect::<Vec<_>>()).0);
-    each("within 7", 100, seconds(|| few().map(|query| index.within(query, 7)).collect::<Vec<_>>()).0);
-    each("within 20, a scan", 10, seconds(|| few().take(10).map(|query| index.within(query, 20)).collect::<Vec<_>>()).0);
+    each(
+        "nearest one",
+        100,
+        seconds(|| few().map(|query| index.nearest(query, 1)).collect::<Vec<_>>()).0,
+    );
+    each(
+        "nearest ten",
+        100,
+        seconds(|| few().map(|query| index.nearest(query, 10)).collect::<Vec<_>>()).0,
+    );
+    each(
+        "within 7",
+        100,
+        seconds(|| few().map(|query| index.within(query, 7)).collect::<Vec<_>>()).0,
+    );
+    each(
+        "within 20, a scan",
+        10,
+        seconds(|| few().take(10).map(|query| index.within(query, 20)).collect::<Vec<_>>()).0,
+    );
     let (save, bytes) = seconds(|| index.to_bytes());
     whole("save", save);
     whole("load", seconds(|| Index::from_bytes(&bytes)).0);
 
     let fresh = || (1 << 40..(1 << 40) + 1_000_000).map(|id| (id, Fingerprint::from(mix(id))));
-    let crawl = || fresh().try_for_each(|(id, print)| index.within(print, 3).and_then(|_| index.insert(id, print)).map(drop));
+    let crawl = || {
+        fresh().try_for_each(|(id, print)| {
+            index.within(print, 3).and_then(|_| index.insert(id, print)).map(drop)
+        })
+    };
     each("query and then insert, a million times", 1_000_000, seconds(crawl).0);
-    each("remove", 1_000_000, seconds(|| fresh().try_for_each(|(id, print)| index.remove(id, print).map(drop))).0);
+    each(
+        "remove",
+        1_000_000,
+        seconds(|| fresh().try_for_each(|(id, print)| index.remove(id, print).map(drop))).0,
+    );
     let mut small = build(1_000_000);
     whole("merge into a million", seconds(|| small.union_with(&index)).0);
 
-    for (name, len, print) in [("50,000 with equal low 21 bits", 50_000, (|id| mix(id) << 21) as fn(u64) -> u64), ("a million equal", 1_000_000, |_| 7)] {
+    for (name, len, print) in [
+        ("50,000 with equal low 21 bits", 50_000, (|id| mix(id) << 21) as fn(u64) -> u64),
+        ("a million equal", 1_000_000, |_| 7),
+    ] {
         let mut skewed = Index::new(Scheme::DEFAULT, 3);
         skewed.insert_many((0..len).map(|id| (id, print(id).into())))?;
-        let scan = || Vec::from_iter((0..len).filter(|&id| (print(id) ^ print(1)).count_ones() <= 3));
-        each(&format!("query among {name}"), 1, least(|| seconds(|| skewed.within(print(1).into(), 3)).0));
+        let scan =
+            || Vec::from_iter((0..len).filter(|&id| (print(id) ^ print(1)).count_ones() <= 3));
+        each(
+            &format!("query among {name}"),
+            1,
+            least(|| seconds(|| skewed.within(print(1).into(), 3)).0),
+        );
         each("the same by a plain loop", 1, least(|| seconds(scan).0));
     }
     Ok(())
@@ -104,7 +153,10 @@ pub fn hundred_million() -> Result<()> {
     const LEN: u64 = 100_000_000;
     let built = seconds(|| build(LEN)).0;
     let (_, bytes, query) = measure(LEN)?;
-    let table = Table::new("Index of a hundred million", &["build, s", "query, µs", "bytes an entry", "process peak, GB"]);
+    let table = Table::new(
+        "Index of a hundred million",
+        &["build, s", "query, µs", "bytes an entry", "process peak, GB"],
+    );
     table.row(&[built, query, bytes, tools::memory("VmHWM")? / 1e9].map(figure));
     Ok(())
 }

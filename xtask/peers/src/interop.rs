@@ -25,13 +25,22 @@ fn guava() -> Result<()> {
         filter
     };
     for (name, values) in &funnels {
-        fs::write(tools::scratch(&format!("{name}.ours"))?, filled(GuavaFilter::new(100, 1e-3)?, values).to_bytes())?;
+        fs::write(
+            tools::scratch(&format!("{name}.ours"))?,
+            filled(GuavaFilter::new(100, 1e-3)?, values).to_bytes(),
+        )?;
     }
     let jar = tools::path("debian/usr/share/java/guava.jar")?;
-    tools::output(Command::new("java").arg("-cp").arg(jar).args(["rivals/Guava.java", &tools::scratch("")?]))?;
+    tools::output(
+        Command::new("java").arg("-cp").arg(jar).args(["rivals/Guava.java", &tools::scratch("")?]),
+    )?;
     for (name, values) in &funnels {
-        let theirs = GuavaFilter::from_bytes(&fs::read(tools::scratch(&format!("guava-{name}.bin"))?)?)?;
-        ensure!(filled(GuavaFilter::with_size(theirs.bits(), theirs.hashes())?, values) == theirs, "{name} differs from Guava's");
+        let theirs =
+            GuavaFilter::from_bytes(&fs::read(tools::scratch(&format!("guava-{name}.bin"))?)?)?;
+        ensure!(
+            filled(GuavaFilter::with_size(theirs.bits(), theirs.hashes())?, values) == theirs,
+            "{name} differs from Guava's"
+        );
     }
     Ok(())
 }
@@ -43,11 +52,27 @@ fn parquet() -> Result<()> {
     macro_rules! each_value {
         (|$value:ident| $body:expr) => {
             for i in -50..50 {
-                { let $value = &i; $body }
-                { let $value = &i64::from(i); $body }
-                { let $value = &(i as f32 / 4.0); $body }
-                { let $value = &(f64::from(i) / 4.0); $body }
-                { let text = format!("布隆 {i}"); let $value = &text.as_str(); $body }
+                {
+                    let $value = &i;
+                    $body
+                }
+                {
+                    let $value = &i64::from(i);
+                    $body
+                }
+                {
+                    let $value = &(i as f32 / 4.0);
+                    $body
+                }
+                {
+                    let $value = &(f64::from(i) / 4.0);
+                    $body
+                }
+                {
+                    let text = format!("布隆 {i}");
+                    let $value = &text.as_str();
+                    $body
+                }
             }
         };
     }
@@ -58,11 +83,17 @@ fn parquet() -> Result<()> {
     let mut bytes = Vec::new();
     theirs.write(&mut bytes)?;
     fs::write(tools::scratch("parquet.bin")?, &bytes)?;
-    ensure!(ours[0].to_bytes() == bytes && ParquetFilter::from_bytes(&bytes)? == ours[0], "our bytes differ from parquet's");
+    ensure!(
+        ours[0].to_bytes() == bytes && ParquetFilter::from_bytes(&bytes)? == ours[0],
+        "our bytes differ from parquet's"
+    );
 
     let read_back = Sbbf::from_bytes(&ours[1].to_bytes())?;
     each_value!(|value| ensure!(read_back.check(value), "parquet lacks {value}"));
-    ensure!((0..100_000).all(|i| read_back.check(&i) == ours[1].contains(i)), "parquet answers differently");
+    ensure!(
+        (0..100_000).all(|i| read_back.check(&i) == ours[1].contains(i)),
+        "parquet answers differently"
+    );
     Ok(())
 }
 

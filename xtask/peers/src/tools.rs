@@ -22,7 +22,8 @@ pub fn scratch(name: &str) -> Result<String> {
 }
 
 pub fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("{command:?}"))?;
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("{command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed");
     Ok(output.stdout)
 }

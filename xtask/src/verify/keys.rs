@@ -66,7 +66,7 @@ impl Shape {
         };
         match self {
             Self::Ipv4 => (0..4).for_each(|i| {
-                numbered(if i == 0 { b"" } else { b"." }, number >> (24 - 8 * i) & 255)
+                numbered(if i == 0 { b"" } else { b"." }, number >> (24 - 8 * i) & 255);
             }),
             Self::Url => {
                 numbered(b"https://host", number % 1000);
@@ -84,9 +84,9 @@ impl Shape {
                 let (round, line) =
                     (number / lines.len() as u64, &lines[(number % lines.len() as u64) as usize]);
                 if round == 0 {
-                    key.extend(line)
+                    key.extend(line);
                 } else {
-                    numbered(&[line, &b"\n"[..]].concat(), round)
+                    numbered(&[line, &b"\n"[..]].concat(), round);
                 }
             }
             Self::BigEndian => key.extend(number.to_be_bytes()),

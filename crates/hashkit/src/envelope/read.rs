@@ -164,7 +164,11 @@ impl<'a> Reader<'a> {
         let mut done = 0;
         while done < total {
             let trusted = self.source.known_len().unwrap_or(done.max(PIECE_LEN));
-            let end = total.min(done.saturating_add(trusted));
+            // Halving down from the total lets a buffer that grows by doubling end at just that size.
+            let mut end = total;
+            while end - done > trusted {
+                end = end.div_ceil(2);
+            }
             let bytes = grow(buffer, end).ok_or(FormatError::OutOfMemory(len))?;
             for piece in bytes[done..end].chunks_mut(PIECE_LEN) {
                 self.source.fill(piece)?;

@@ -33,7 +33,7 @@ impl Block {
         if quota > 0 {
             visit(key);
         }
-        for bit in (0..self.bits).filter(|_| quota > 1) {
+        for bit in 0..if quota > 1 { self.bits } else { 0 } {
             Self { bits: bit, ..self }.near(key ^ 1 << bit, quota - 1, visit);
         }
     }

@@ -38,7 +38,7 @@ impl Shingler {
         for (at, c) in text.char_indices() {
             match c {
                 'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '\u{4E00}'..='\u{9FCC}' => {
-                    self.cleaned.push(c.to_ascii_lowercase())
+                    self.cleaned.push(c.to_ascii_lowercase());
                 }
                 'İ' => self.cleaned.push('i'),
                 '\u{212A}' => self.cleaned.push('k'),

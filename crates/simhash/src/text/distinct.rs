@@ -6,6 +6,8 @@ use hashkit::Seed;
 /// those are the only branch that the processor cannot predict.
 const SPARSE_UP_TO: usize = 1 << 14;
 
+const GROUP: usize = 8;
+
 #[derive(Clone)]
 pub(crate) struct Distinct {
     slots: Vec<u64>,
@@ -32,16 +34,26 @@ impl Distinct {
         self.slots.resize(len, 0);
         let (slots, shift) = (&mut self.slots[..len], 64 - len.ilog2());
         let mut kept = 0;
-        for i in 0..features.len() {
-            let feature = features[i];
-            let mut slot = (feature.wrapping_mul(self.scatter) >> shift) as usize;
-            // One test for "neither empty nor this feature".
-            while slots[slot].min(slots[slot] ^ feature) != 0 {
-                slot = (slot + 1) & (len - 1);
+        // Where a feature is written back depends on the table. Doing that for a group at a time
+        // lets the lookups overlap on processors that hold a load back behind such a store.
+        let count = features.len();
+        features.resize(count.next_multiple_of(GROUP), features.last().copied().unwrap_or(0));
+        for start in (0..count).step_by(GROUP) {
+            let group: [u64; GROUP] = *features[start..].first_chunk().expect("whole groups");
+            let homes = group.map(|feature| (feature.wrapping_mul(self.scatter) >> shift) as usize);
+            let mut new = [false; GROUP];
+            for ((feature, mut slot), new) in group.into_iter().zip(homes).zip(&mut new) {
+                // One test for "neither empty nor this feature".
+                while slots[slot].min(slots[slot] ^ feature) != 0 {
+                    slot = (slot + 1) & (len - 1);
+                }
+                *new = slots[slot] == 0;
+                slots[slot] = feature;
             }
-            features[kept] = feature;
-            kept += usize::from(slots[slot] == 0);
-            slots[slot] = feature;
+            for (feature, new) in group.into_iter().zip(new) {
+                features[kept] = feature;
+                kept += usize::from(new);
+            }
         }
         features.truncate(kept);
     }

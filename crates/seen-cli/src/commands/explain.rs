@@ -1,0 +1,125 @@
+//! `seen explain`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use neardup::{Batch, Passage};
+use serde_json::json;
+
+use super::matching::Matching;
+use crate::input::records::RecordInput;
+use crate::output::{Output, printable, rounded};
+
+/// A longer shared passage is shown by its two ends.
+const SHARED_CHARS: usize = 160;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  seen explain draft.txt final.txt
+  seen explain 'the ferry leaves at nine tonight' 'the ferry leaves at ten tonight'
+  seen explain 17 40 --in corpus.jsonl
+
+Only with --in does it know what is common in your corpus, and so judge as `near` and `dedup` do.")]
+pub struct Options {
+    /// Two files, two texts, or with --in two ids
+    #[arg(num_args = 2, required = true, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    pair: Vec<String>,
+    /// A and B are the ids of records in this input; repeat it for several
+    #[arg(long = "in", value_name = "INPUT")]
+    corpus: Vec<PathBuf>,
+    /// A and B are texts, even if files have those names
+    #[arg(long, conflicts_with = "corpus")]
+    text: bool,
+    /// Print a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    matching: Matching,
+    #[command(flatten)]
+    input: RecordInput,
+}
+
+fn texts(options: &Options, corpus: &mut Batch) -> Result<Vec<String>> {
+    let Options { pair, input, .. } = options;
+    if options.corpus.is_empty() {
+        // If one is a file, a missing other is a mistake and not a text.
+        let files =
+            !options.text && pair.iter().any(|name| name == "-" || Path::new(name).exists());
+        let text = |given: &String| {
+            if files { input.read_file(given.as_ref()) } else { Ok(given.clone()) }
+        };
+        return pair.iter().map(|given| text(given).map(|text| input.cleaned(text))).collect();
+    }
+    let mut found = Vec::new();
+    input.read(&options.corpus, |chunk| {
+        corpus.push_many(chunk.records);
+        found.extend(
+            chunk
+                .records
+                .iter()
+                .filter(|record| pair.contains(&record.id))
+                .map(|record| (record.id.clone(), record.text.clone())),
+        );
+        Ok(())
+    })?;
+    let text = |id: &String| match Vec::from_iter(found.iter().filter(|record| record.0 == *id))[..]
+    {
+        [(_, text)] => Ok(text.clone()),
+        [] => bail!("no record has the id {id:?}"),
+        _ => bail!("more than one record has the id {id:?}"),
+    };
+    pair.iter().map(text).collect()
+}
+
+fn marked(passages: &[Passage]) -> String {
+    let show = |Passage { text, shared, .. }: &Passage| match (shared, text.chars().count()) {
+        (false, _) => format!("[{text}]"),
+        (true, ..=SHARED_CHARS) => text.clone(),
+        (true, len) => {
+            let end = SHARED_CHARS / 3;
+            format!(
+                "{} … {}",
+                String::from_iter(text.chars().take(end)),
+                String::from_iter(text.chars().skip(len - end))
+            )
+        }
+    };
+    printable(&Vec::from_iter(passages.iter().map(show)).join(" "))
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (deduplicator, mut corpus) = (options.matching.deduplicator()?, Batch::new());
+    let texts = texts(options, &mut corpus)?;
+    let why = deduplicator.explainer(&corpus).explain(&texts[0], &texts[1]);
+
+    let (mut output, [in_a, in_b], threshold) =
+        (Output::new(), why.features, deduplicator.threshold());
+    if options.json {
+        let passages = |passages: &[Passage]| {
+            Vec::from_iter(
+                passages
+                    .iter()
+                    .map(|passage| json!({ "text": passage.text, "shared": passage.shared })),
+            )
+        };
+        output.json(&json!({
+            "match": why.rule.is_match(), "rule": format!("{:?}", why.rule), "reason": why.rule.to_string(),
+            "score": rounded(why.score), "threshold": rounded(threshold), "shared_features": why.shared_features,
+            "a": { "features": in_a, "passages": passages(&why.first) },
+            "b": { "features": in_b, "passages": passages(&why.second) },
+        }))?;
+    } else {
+        output.line(format_args!(
+            "{}: {}",
+            if why.rule.is_match() { "match" } else { "no match" },
+            why.rule
+        ))?;
+        output.line(format_args!(
+            "score {:.3}, threshold {threshold}; features: {in_a} in A, {in_b} in B, {} shared",
+            why.score, why.shared_features
+        ))?;
+        output.line(format_args!("A: {}\nB: {}", marked(&why.first), marked(&why.second)))?;
+    }
+    output.flush()
+}

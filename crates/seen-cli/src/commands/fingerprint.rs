@@ -1,0 +1,57 @@
+//! `seen fingerprint`.
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+use simhash::{Scheme, SimHasher};
+
+use crate::input::Paths;
+use crate::input::records::RecordInput;
+use crate::output::{Output, cell};
+use crate::{files, status};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  seen fingerprint --bits 256 titles.txt
+  seen fingerprint --scheme python-simhash --decimal --id url pages.jsonl")]
+pub struct Options {
+    #[command(flatten)]
+    paths: Paths,
+    /// How to hash; the Python ones match those packages bit for bit
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    #[arg(value_parser = PossibleValuesParser::new(Scheme::names()).try_map(|name| name.parse::<Scheme>()))]
+    scheme: Scheme,
+    /// The width: 64, 128 or 256, or 1 to 128 for the Python schemes [default: 64; python-hashes: 96]
+    #[arg(long, value_name = "N")]
+    bits: Option<u32>,
+    /// Print decimal, not hexadecimal
+    #[arg(long)]
+    decimal: bool,
+    /// Print a JSON object for each record
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: RecordInput,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    files::check_apart([], &options.paths.inputs)?;
+    let hasher =
+        SimHasher::new(options.scheme.with_bits(options.bits.unwrap_or(options.scheme.bits()))?)?;
+    let (mut output, mut total) = (Output::new(), 0);
+    options.input.read(&options.paths.inputs, |chunk| {
+        for (record, fingerprint) in chunk.records.iter().zip(hasher.fingerprint_many(chunk.records)) {
+            let written = if options.decimal { fingerprint.to_decimal() } else { fingerprint.to_hex() };
+            if options.json {
+                output.json(&json!({ "id": record.id, "fingerprint": written, "has_features": fingerprint.has_features() }))?;
+            } else {
+                output.line(format_args!("{}\t{written}", cell(&record.id)))?;
+            }
+        }
+        total += chunk.records.len();
+        output.flush()
+    })?;
+    status::summary(&format!("{total} records"));
+    Ok(())
+}

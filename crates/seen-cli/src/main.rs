@@ -1,0 +1,97 @@
+//! The `seen` command: arguments, reading and printing. The algorithms are in the libraries.
+
+mod commands;
+mod files;
+mod input;
+mod output;
+mod status;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{dedup, explain, filter, fingerprint, near, uniq};
+
+/// Have I seen this before? For lines, in little memory; for texts, even if they differ a little.
+#[derive(Parser)]
+#[command(
+    name = "seen",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  seen uniq --rate 1e-9 urls.txt              drop repeated lines
+  seen filter build -o known.seen urls.txt    remember lines in a file
+  seen near --summary corpus.jsonl            look at the near-duplicates
+  seen dedup corpus.jsonl > clean.jsonl       remove them
+
+Exit status: 0 on success, 1 if `filter check` printed no line, 2 on error."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads work on texts [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the first occurrence of each line
+    Uniq(uniq::Options),
+    /// Build, extend, query, merge and inspect Bloom filters of lines
+    #[command(subcommand)]
+    Filter(filter::Command),
+    /// Print each record's id and SimHash
+    Fingerprint(fingerprint::Options),
+    /// Print each record's id, the id of the record that is kept for it, and their score
+    Near(near::Options),
+    /// Print the records that are not near-duplicates, byte for byte
+    Dedup(dedup::Options),
+    /// Say why two texts match or do not
+    Explain(explain::Options),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(seen completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+    }
+    match arguments.command {
+        Command::Uniq(options) => uniq::run(&options)?,
+        Command::Filter(command) => return filter::run(&command),
+        Command::Fingerprint(options) => fingerprint::run(&options)?,
+        Command::Near(options) => near::run(&options)?,
+        Command::Dedup(options) => dedup::run(&options)?,
+        Command::Explain(options) => explain::run(&options)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "seen", &mut script);
+            output::print(&String::from_utf8(script)?)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    let result = run(Arguments::parse());
+    status::clear();
+    result.unwrap_or_else(|error| {
+        if error.is::<output::ClosedPipe>() {
+            return ExitCode::SUCCESS;
+        }
+        // If standard error is gone too, there is nobody left to tell.
+        _ = writeln!(io::stderr(), "seen: {}", output::printable(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}
+
+#[test]
+fn arguments_are_consistent() {
+    Arguments::command().debug_assert();
+}

@@ -1,0 +1,88 @@
+//! A small value of every saved kind. `golden/` holds them as the first release saved them.
+
+use bloom::{
+    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, Key, KeyHasher, Plan, Seed,
+};
+use neardup::{Batch, Deduplicator, State};
+use scalable_bloom::ScalableBloomFilter;
+use simhash::{Features, IdfModel, Index, Scheme, SimHasher};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The keyed filter's secret.
+pub const SECRET: [u8; 16] = *b"0123456789abcdef";
+
+/// What every example filter holds: each form of key, and each length that XXH3 treats apart.
+pub const KEYS: [&dyn Key; 12] = [
+    &"",
+    &"abc",
+    &"apple",
+    &"布隆过滤",
+    &[7u8; 100],
+    &[7u8; 200],
+    &[7u8; 300],
+    &0,
+    &-1,
+    &u64::MAX,
+    &u128::MAX,
+    &("a", (1, "b")),
+];
+
+/// What every example of texts holds.
+pub const TEXTS: [&str; 4] = [
+    "The night ferry to the islands leaves at nine.",
+    "The night ferry to the islands leaves at nine, weather permitting.",
+    "图书馆从下周起延长开放时间。図書館は来週から開館時間を延長します。",
+    "",
+];
+
+/// Each example's file name and bytes.
+///
+/// # Errors
+/// None are expected.
+pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let blocked = |rate, hasher| -> Result<_> {
+        let mut filter = BloomFilter::builder(Plan::new(200, rate)?).hasher(hasher).build()?;
+        filter.extend(KEYS);
+        Ok(filter.to_bytes())
+    };
+    let classic = |layout, hasher| -> Result<_> {
+        let mut filter = ClassicBloomFilter::builder(ClassicPlan::new(20, 1e-3, layout)?)
+            .hasher(hasher)
+            .build()?;
+        filter.extend(KEYS);
+        Ok(filter.to_bytes())
+    };
+    let index = |scheme| -> Result<_> {
+        let mut index = Index::new(scheme, 3);
+        index.insert_many((0..).zip(SimHasher::new(scheme)?.fingerprint_many(&TEXTS)))?;
+        Ok(index.to_bytes())
+    };
+    let mut scalable =
+        ScalableBloomFilter::builder(1e-3).first_capacity(2).memory_limit(1 << 20).build()?;
+    scalable.insert_many(&KEYS)?;
+    let mut model = IdfModel::new(Features::WordsAndPairs)?;
+    model.insert_many(&TEXTS[..2]);
+    let mut state = State::new();
+    Deduplicator::new()
+        .update(&mut state, Batch::from_texts(&TEXTS), |position| format!("text {position}"))?;
+
+    Ok(vec![
+        ("bloom", blocked(0.01, KeyHasher::DEFAULT)?),
+        ("bloom-few-lanes", blocked(0.3, KeyHasher::DEFAULT)?),
+        ("bloom-seeded-wide", blocked(1e-17, KeyHasher::xxh3(Seed::new(7)))?),
+        ("bloom-keyed", blocked(1e-6, KeyHasher::keyed(SECRET))?),
+        ("classic", classic(ClassicLayout::Plain, KeyHasher::DEFAULT)?),
+        ("classic-sha256", classic(ClassicLayout::Plain, KeyHasher::sha256(Seed::new(7)))?),
+        (
+            "classic-partitioned-md5",
+            classic(ClassicLayout::Partitioned, KeyHasher::md5(Seed::new(7)))?,
+        ),
+        ("scalable", scalable.to_bytes()),
+        ("index-64", index(Scheme::DEFAULT)?),
+        ("index-96", index(Scheme::PYTHON_HASHES)?),
+        ("index-256", index(Scheme::DEFAULT.with_bits(256)?.with_seed(7)?)?),
+        ("idf", model.to_bytes()),
+        ("state", state.to_bytes()),
+    ])
+}

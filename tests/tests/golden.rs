@@ -1,0 +1,191 @@
+//! Files and fingerprints that users hold must keep their meaning, so nothing in `golden/` changes.
+
+use bloom::guava::{GuavaFilter, Value};
+use bloom::parquet::ParquetFilter;
+use bloom::{BloomFilter, ClassicBloomFilter, KeyHasher, Seed};
+use neardup::{Batch, Deduplicator, Original, State};
+use scalable_bloom::ScalableBloomFilter;
+use seen_tests::examples::{self, KEYS, SECRET, TEXTS};
+use simhash::{Features, IdfModel, Index, Scheme, SimHasher, Weights};
+
+macro_rules! golden {
+    ($($name:literal),+; $extension:literal) => {
+        [$(include_bytes!(concat!("../golden/", $name, $extension)).as_slice()),+]
+    };
+}
+
+const BLOCKED: [&[u8]; 4] =
+    golden!("bloom", "bloom-few-lanes", "bloom-seeded-wide", "bloom-keyed"; ".seen");
+const CLASSIC: [&[u8]; 3] =
+    golden!("classic", "classic-sha256", "classic-partitioned-md5"; ".seen");
+const SCALABLE: [&[u8]; 1] = golden!("scalable"; ".seen");
+const INDEXES: [&[u8]; 3] = golden!("index-64", "index-96", "index-256"; ".seen");
+const OTHERS: [&[u8]; 2] = golden!("idf", "state"; ".seen");
+
+#[test]
+fn every_platform_saves_the_same_bytes() {
+    let (saved, golden) = (
+        examples::saved().unwrap(),
+        [&BLOCKED[..], &CLASSIC, &SCALABLE, &INDEXES, &OTHERS].concat(),
+    );
+    assert_eq!(saved.len(), golden.len());
+    for ((name, bytes), golden) in saved.iter().zip(golden) {
+        assert!(bytes == golden, "{name}");
+    }
+}
+
+#[test]
+fn saved_filters_find_their_keys() {
+    macro_rules! check {
+        ($filter:expr) => {
+            let filter = $filter.unwrap();
+            assert!(filter.contains_many(&KEYS).is_full() && !filter.contains("absent"));
+        };
+    }
+    for bytes in &BLOCKED[..3] {
+        check!(BloomFilter::from_bytes(bytes));
+    }
+    check!(BloomFilter::from_bytes_with(BLOCKED[3], KeyHasher::keyed(SECRET)));
+    for bytes in CLASSIC {
+        check!(ClassicBloomFilter::from_bytes(bytes));
+    }
+    check!(ScalableBloomFilter::from_bytes(SCALABLE[0]));
+}
+
+#[test]
+fn saved_indexes_and_states_find_their_texts() {
+    for index in INDEXES.map(|bytes| Index::from_bytes(bytes).unwrap()) {
+        let fingerprints = SimHasher::new(index.scheme()).unwrap().fingerprint_many(&TEXTS);
+        assert!(
+            (0..)
+                .zip(fingerprints)
+                .all(|(id, fingerprint)| index.within(fingerprint, 0).unwrap()[0].id == id)
+        );
+    }
+    let state = State::from_bytes(OTHERS[1]).unwrap();
+    let verdicts = Deduplicator::new().check(&state, &Batch::from_texts(&TEXTS)).unwrap();
+    assert_eq!(
+        Vec::from_iter(verdicts.iter().map(|verdict| verdict.duplicate().unwrap().of)),
+        [0, 0, 1, 2].map(Original::InState)
+    );
+    assert_eq!(state.name(0), Some("text 1"));
+}
+
+#[test]
+fn fingerprints_of_every_scheme() {
+    let own = [Features::WordsAndPairs, Features::CharNgrams(4), Features::WordNgrams(3)].map(
+        |features| {
+            [Weights::Set, Weights::Count].map(|weights| Scheme::new(features, weights).unwrap())
+        },
+    );
+    let widest = Scheme::DEFAULT.with_bits(256).unwrap();
+    let schemes = Scheme::names()
+        .map(|name| name.parse().unwrap())
+        .chain(own.concat())
+        .chain([widest, widest.with_seed(7).unwrap()]);
+    let weighted = SimHasher::with_idf(Scheme::DEFAULT, IdfModel::from_bytes(OTHERS[0]).unwrap());
+    let texts = [
+        TEXTS[1],
+        TEXTS[2],
+        "한국어 문장, ภาษาไทยง่าย, हिन्दी ΣΟΦΟΣ Ｗｉｄｅ cafe\u{301} internationalisation",
+        "😀?",
+    ];
+
+    let mut table = String::new();
+    for hasher in schemes.map(SimHasher::new).chain([weighted]) {
+        table += &(Vec::from_iter(
+            hasher.unwrap().fingerprint_many(&texts).iter().map(ToString::to_string),
+        )
+        .join(" ")
+            + "\n");
+    }
+    assert!(table == include_str!("../golden/fingerprints.txt"), "\n{table}");
+}
+
+/// Fails if a new Rust or a new library changes how any character of Unicode 16 is read.
+#[test]
+fn the_meaning_of_every_character() {
+    use regex_syntax::hir::{Class, HirKind};
+    let HirKind::Class(Class::Unicode(assigned)) =
+        regex_syntax::parse(r"\p{Age=16.0}").unwrap().into_kind()
+    else {
+        unreachable!()
+    };
+    let text = String::from_iter(
+        assigned
+            .iter()
+            .flat_map(|range| range.start()..=range.end())
+            .flat_map(|c| [' ', 'a', c, 'b']),
+    );
+    let words = KeyHasher::DEFAULT.hash(&simhash::words(&text).join(" ")).to_u128();
+    assert_eq!(format!("{words:032x}"), "eea9c33333508d91667a2271e9b67a40");
+}
+
+#[test]
+fn derived_seeds() {
+    assert_eq!(Seed::new(7).derive("shard").get(), 13920512845885539768);
+}
+
+#[test]
+fn files_that_guava_wrote() {
+    let texts = Vec::from_iter((-50..50).map(|i| format!("布隆 {i}")));
+    let values: [Vec<Value<'_>>; 4] = [
+        texts.iter().map(Value::from).collect(),
+        texts.iter().map(|text| Value::Utf16(text)).collect(),
+        (-50..50).map(Value::Int).collect(),
+        (-50..50).map(Value::Long).collect(),
+    ];
+    for (bytes, values) in golden!("guava-utf8", "guava-utf16", "guava-int", "guava-long"; ".bin")
+        .into_iter()
+        .zip(values)
+    {
+        let theirs = GuavaFilter::from_bytes(bytes).unwrap();
+        let mut ours = GuavaFilter::with_size(theirs.bits(), theirs.hashes()).unwrap();
+        values.iter().for_each(|&value| _ = ours.insert(value));
+        assert!(values.iter().all(|&value| theirs.contains(value)) && ours.to_bytes() == bytes);
+
+        let obsolete = [&[0], &bytes[1..]].concat();
+        assert!(
+            GuavaFilter::from_bytes(&obsolete)
+                .unwrap_err()
+                .to_string()
+                .contains("MURMUR128_MITZ_32")
+        );
+        assert!((0..bytes.len()).all(|len| GuavaFilter::from_bytes(&bytes[..len]).is_err()));
+    }
+    assert!(
+        GuavaFilter::from_bytes(&[1, 7, 0x7f, 0xff, 0xff, 0xff]).is_err()
+            && GuavaFilter::from_bytes(&[1, 7, 0, 0, 0, 0]).is_err()
+    );
+}
+
+#[test]
+fn a_file_that_parquet_wrote() {
+    let [bytes] = golden!("parquet"; ".bin");
+    let mut ours = ParquetFilter::with_size(1024).unwrap();
+    for i in -50..50 {
+        let text = format!("布隆 {i}");
+        for value in [
+            i.into(),
+            i64::from(i).into(),
+            (i as f32 / 4.0).into(),
+            (f64::from(i) / 4.0).into(),
+            bloom::parquet::Value::from(&text),
+        ] {
+            ours.insert(value);
+            assert!(ours.contains(value));
+        }
+    }
+    assert!(ours.to_bytes() == bytes && ParquetFilter::from_bytes(bytes).unwrap() == ours);
+
+    assert!((0..bytes.len()).all(|len| ParquetFilter::from_bytes(&bytes[..len]).is_err()));
+    for at in 0..16 {
+        let mut changed = bytes.to_vec();
+        changed[at] ^= 0x30;
+        assert!(ParquetFilter::from_bytes(&changed).is_err());
+    }
+    let obsolete = [&[0, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], &bytes[16..]].concat();
+    assert!(ParquetFilter::from_bytes(&obsolete).is_err());
+    assert!(ParquetFilter::new(1000, 1e-9).is_err() && ParquetFilter::new(1 << 40, 0.01).is_err());
+    assert_eq!(ParquetFilter::new(1_000_000, 0.01).unwrap().size_in_bytes() * 8 / 10_000, 1052);
+}
