@@ -19,8 +19,9 @@ fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
     for _ in 0..rounds {
         let mut timed = Command::new("/usr/bin/time");
         timed.args(["-f", "%M", "-o", &peak]).args(command.split(' ')).env("LC_ALL", "C");
-        // Into a file, because grep stops at its first match if the output is /dev/null.
-        timed.stdin(File::open(input)?).stdout(File::create(&output)?).stderr(Stdio::inherit());
+        // Rivals that write line by line are quickest into /dev/null, but there grep stops at once.
+        let output = if command.contains(" -Fxf ") || command.contains(" check ") { &output } else { "/dev/null" };
+        timed.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::inherit());
         let (time, status) = seconds(|| timed.status());
         ensure!(status?.success(), "{command} failed");
         best = best.min(time);
@@ -68,7 +69,7 @@ pub fn run() -> Result<()> {
     let seen = |arguments: &str, input: &str| {
         let command = format!("{SEEN} {arguments}")
             .replace("LARGE", &filter)
-            .replace("SMALL", &small)
+            .replace("SMALL", &small).replace("MILLION", &small)
             .replace("MERGED", &merged);
         row(&format!("seen {arguments}"), command, input, None)
     };
@@ -87,8 +88,12 @@ pub fn run() -> Result<()> {
     seen("filter build -o LARGE", &urls)?;
     seen("filter add LARGE", &few)?;
     seen("filter info LARGE", &few)?;
-    let check = seen("filter check LARGE", &probes)?;
-    row("grep -Fxf", format!("grep -Fxf {urls}"), &probes, Some((check, 5.0)))?;
+    seen("filter check LARGE", &probes)?;
+    // With ten million patterns, grep needs minutes and over 14 GB.
+    let million = write_lines("million", (0..1_000_000).map(|i| Shape::Url.text(i)))?;
+    seen("filter build -o MILLION", &million)?;
+    let check = seen("filter check MILLION", &urls)?;
+    row("grep -Fxf MILLION", format!("grep -Fxf {million}"), &urls, Some((check, 5.0)))?;
     seen("filter build -o SMALL", &few)?;
     seen("filter check SMALL", &few)?;
     seen("explain --text one two", &few)?;

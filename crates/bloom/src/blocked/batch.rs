@@ -2,24 +2,63 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
-use hashkit::memory::prefetch;
-use hashkit::{Hashed, Key};
+use hashkit::{Hashed, Key, KeyHasher};
 
-use super::kernel::{ALL_LANES, Probe};
+use super::kernel::{ALL_LANES, LINE_BYTES, Layout, Probes, by_sections};
 use super::pipeline::{pipeline, record, reset};
-use super::storage::Storage;
-use super::{BlockedFilter, BloomFilter, usual_probe};
+use super::storage::{Line, Storage};
+use super::{BlockedFilter, BloomFilter};
 
 /// How many keys `extend` gathers for one batch.
 const GATHERED: usize = 1024;
 
 #[inline(always)]
-fn usual_probe_ahead<L>(lines: &[L], key: &impl Key) -> Probe {
-    let probe = usual_probe(lines.len(), key);
-    prefetch(lines.as_ptr().wrapping_add(probe.line));
-    probe
+fn usual_probes<L>(lines: &[L], key: &impl Key) -> Probes<1> {
+    Probes::new(Layout::one_line(lines.len()), KeyHasher::DEFAULT.hash_to_width(key, false))
+}
+
+fn test_all<const N: usize, L: Line, K>(
+    level: Level,
+    mut lines: &[L],
+    keys: &[K],
+    probes: impl Fn(&[L], &K) -> Probes<N>,
+    report: impl FnMut(usize, u32),
+) {
+    dispatch!(level, simd => pipeline(
+        &mut lines,
+        keys,
+        #[inline(always)] |lines, key| probes(lines, key).prefetched(lines),
+        #[inline(always)] |lines, probes| probes.are_in(simd, lines),
+        report,
+    ));
+}
+
+fn set_all<const N: usize, K>(
+    level: Level,
+    lines: &mut [[u8; LINE_BYTES]],
+    keys: &[K],
+    probes: impl Fn(&[[u8; LINE_BYTES]], &K) -> Probes<N>,
+    report: impl FnMut(usize, u32),
+) {
+    dispatch!(level, simd => pipeline(
+        lines,
+        keys,
+        #[inline(always)] |lines, key| probes(lines, key).prefetched(lines),
+        #[inline(always)] |lines, probes| probes.add_to(simd, lines),
+        report,
+    ));
+}
+
+/// Places keys in a filter with any hasher.
+#[inline(always)]
+fn probes_by<const N: usize, L, K: Key>(
+    hasher: KeyHasher,
+    layout: Layout,
+) -> impl Fn(&[L], &K) -> Probes<N> {
+    #[inline(always)]
+    move |_, key| Probes::new(layout, hasher.hash_to_width(key, layout.wide))
 }
 
 impl<S: Storage> BlockedFilter<S> {
@@ -34,23 +73,20 @@ impl<S: Storage> BlockedFilter<S> {
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
         let report = |start, bits| record(found, start, bits);
+        let (lines, layout) = (self.storage.lines(), self.plan.layout);
         if self.usual {
-            dispatch!(self.level, simd => pipeline(
-                &mut self.storage.lines(),
-                keys,
-                #[inline(always)] |lines, key| usual_probe_ahead(lines, key),
-                #[inline(always)] |lines, probe| probe.pattern.is_in(simd, ALL_LANES, &lines[probe.line]),
-                report,
-            ));
-        } else {
-            dispatch!(self.level, simd => pipeline(
+            return test_all(self.level, lines, keys, usual_probes, report);
+        }
+        by_sections!(layout,
+            N => test_all::<N, _, _>(self.level, lines, keys, probes_by(self.hasher, layout), report),
+            _ => dispatch!(self.level, simd => pipeline(
                 &mut (),
                 keys,
                 #[inline(always)] |(), key| self.hash_ahead(key),
                 #[inline(always)] |(), hash| self.test(simd, hash),
                 report,
-            ));
-        }
+            )),
+        );
     }
 
     #[inline(always)]
@@ -76,23 +112,20 @@ impl BloomFilter {
     }
 
     fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, u32)) {
+        let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
         if self.usual {
-            dispatch!(self.level, simd => pipeline(
-                self.storage.0.lines_mut(),
-                keys,
-                #[inline(always)] |lines, key| usual_probe_ahead(lines, key),
-                #[inline(always)] |lines, probe| probe.pattern.add_to(simd, ALL_LANES, &mut lines[probe.line]),
-                report,
-            ));
-        } else {
-            dispatch!(self.level, simd => pipeline(
+            return set_all(self.level, lines, keys, usual_probes, report);
+        }
+        by_sections!(layout,
+            N => set_all::<N, _>(self.level, lines, keys, probes_by(self.hasher, layout), report),
+            _ => dispatch!(self.level, simd => pipeline(
                 self,
                 keys,
                 #[inline(always)] |filter, key| filter.hash_ahead(key),
                 #[inline(always)] |filter, hash| filter.set(simd, hash),
                 report,
-            ));
-        }
+            )),
+        );
     }
 }
 

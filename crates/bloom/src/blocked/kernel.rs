@@ -15,6 +15,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
 use hashkit::Hashed;
+use hashkit::memory::prefetch;
 
 use super::storage::Line;
 use crate::math::lanes::{LANES, window};
@@ -70,6 +71,72 @@ pub(crate) struct Probe {
     pub line: usize,
     pub pattern: Pattern,
 }
+
+/// A key's places in a filter of `N` sections that uses all eight lanes. With `N` known, its
+/// loops unroll, which is twice as quick.
+#[derive(Clone, Copy)]
+pub(crate) struct Probes<const N: usize>([Probe; N]);
+
+impl<const N: usize> Default for Probes<N> {
+    fn default() -> Self {
+        Self([Probe::default(); N])
+    }
+}
+
+impl<const N: usize> Probes<N> {
+    #[inline(always)]
+    pub fn new(layout: Layout, hash: Hashed) -> Self {
+        let mut probes = Self::default();
+        for (section, probe) in (0..).zip(&mut probes.0) {
+            *probe = layout.probe(hash, section);
+        }
+        probes
+    }
+
+    #[inline(always)]
+    pub fn prefetched<L>(self, lines: &[L]) -> Self {
+        for probe in self.0 {
+            prefetch(lines.as_ptr().wrapping_add(probe.line));
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn are_in(self, simd: impl Simd, lines: &[impl Line]) -> bool {
+        let mut found = true;
+        for Probe { line, pattern } in self.0 {
+            found &= pattern.is_in(simd, ALL_LANES, &lines[line]);
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn add_to(self, simd: impl Simd, lines: &mut [[u8; LINE_BYTES]]) -> bool {
+        let mut new = false;
+        for Probe { line, pattern } in self.0 {
+            new |= pattern.add_to(simd, ALL_LANES, &mut lines[line]);
+        }
+        new
+    }
+}
+
+/// Runs `$unrolled` with the constant `$n` if [`Probes`] serves the layout, as it does for rates
+/// from about 3% to 1e-9, and else `$general`.
+macro_rules! by_sections {
+    ($layout:expr, $n:ident => $unrolled:expr, _ => $general:expr $(,)?) => {
+        match ($layout.lanes, $layout.sections) {
+            (ALL_LANES, 1) => by_sections!($n = 1, $unrolled),
+            (ALL_LANES, 2) => by_sections!($n = 2, $unrolled),
+            (ALL_LANES, 3) => by_sections!($n = 3, $unrolled),
+            _ => $general,
+        }
+    };
+    ($n:ident = $sections:literal, $unrolled:expr) => {{
+        const $n: usize = $sections;
+        $unrolled
+    }};
+}
+pub(crate) use by_sections;
 
 /// A key's bits within a line: the low six bits of each byte pick a bit of that lane.
 #[derive(Clone, Copy, Default)]

@@ -22,7 +22,7 @@ use hashkit::memory::prefetch;
 use hashkit::{Hashed, Key, KeyHash, KeyHasher};
 
 use crate::{Builder, Error};
-use kernel::{ALL_LANES, Layout, Probe, call_kernel};
+use kernel::{ALL_LANES, Layout, Probe, Probes, by_sections, call_kernel};
 pub use plan::Plan;
 #[cfg(target_has_atomic = "64")]
 pub use shared::SharedBloomFilter;
@@ -98,14 +98,13 @@ impl<S: Storage> BlockedFilter<S> {
     #[inline]
     fn contains_hashed(&self, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
-        if layout.lanes != ALL_LANES {
-            return dispatch!(self.level, simd => self.test(simd, hash));
-        }
-        (0..layout.sections).all(|section| {
-            let Probe { line, pattern } = layout.probe(hash, section);
-            let line = &lines[line];
-            call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
-        })
+        by_sections!(layout,
+            N => {
+                let probes = Probes::<N>::new(layout, hash);
+                dispatch!(self.level, simd => probes.are_in(simd, lines))
+            },
+            _ => dispatch!(self.level, simd => self.test(simd, hash)),
+        )
     }
 
     /// The lookup for any layout, in code that already runs at the right level.
@@ -182,7 +181,13 @@ impl BloomFilter {
 
     #[inline]
     fn insert_hashed(&mut self, hash: Hashed) -> bool {
-        dispatch!(self.level, simd => self.set(simd, hash))
+        by_sections!(self.plan.layout,
+            N => {
+                let (probes, lines) = (Probes::<N>::new(self.plan.layout, hash), self.storage.0.lines_mut());
+                dispatch!(self.level, simd => probes.add_to(simd, lines))
+            },
+            _ => dispatch!(self.level, simd => self.set(simd, hash)),
+        )
     }
 
     #[inline(always)]
