@@ -97,12 +97,8 @@ impl<S: Storage> BlockedFilter<S> {
 
     #[inline]
     fn contains_hashed(&self, hash: Hashed) -> bool {
-        let (lines, layout) = (self.storage.lines(), self.plan.layout);
-        by_sections!(layout,
-            N => {
-                let probes = Probes::<N>::new(layout, hash);
-                dispatch!(self.level, simd => probes.are_in(simd, lines))
-            },
+        by_sections!(self.plan.layout,
+            N => dispatch!(self.level, simd => Probes::<N>::new(self.plan.layout, hash).are_in(simd, self.storage.lines())),
             _ => dispatch!(self.level, simd => self.test(simd, hash)),
         )
     }
@@ -182,10 +178,9 @@ impl BloomFilter {
     #[inline]
     fn insert_hashed(&mut self, hash: Hashed) -> bool {
         by_sections!(self.plan.layout,
-            N => {
-                let (probes, lines) = (Probes::<N>::new(self.plan.layout, hash), self.storage.0.lines_mut());
-                dispatch!(self.level, simd => probes.add_to(simd, lines))
-            },
+            N => dispatch!(self.level, simd => {
+                Probes::<N>::new(self.plan.layout, hash).add_to(simd, self.storage.0.lines_mut())
+            }),
             _ => dispatch!(self.level, simd => self.set(simd, hash)),
         )
     }

@@ -47,6 +47,9 @@ pub struct RecordInput {
     /// Such as gbk, shift_jis or latin1 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
+    /// Compare records even if they have bytes that are not valid in the encoding; dedup still prints them unchanged
+    #[arg(long)]
+    lossy: bool,
     /// Compare only the text that a browser would show
     #[arg(long)]
     strip_html: bool,
@@ -143,7 +146,7 @@ impl RecordInput {
             let (source, mut bytes) = (Source::open(path, self.encoding)?, Vec::new());
             source.bytes.take(self.limit.bytes.saturating_add(1)).read_to_end(&mut bytes)?;
             self.limit.check(bytes.len())?;
-            decode(source.encoding, &bytes).map(Cow::into_owned)
+            self.decode(source.encoding, &bytes).map(Cow::into_owned)
         };
         read().with_context(|| source::name(path))
     }
@@ -169,6 +172,14 @@ impl RecordInput {
         }
     }
 
+    fn decode<'a>(&self, encoding: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+        let (text, had_errors) = encoding.decode_without_bom_handling(bytes);
+        let hint =
+            "name the right encoding with --encoding, or pass --lossy if only a few bytes are bad";
+        ensure!(!had_errors || self.lossy, "it is not valid {}; {hint}", encoding.name());
+        Ok(text)
+    }
+
     fn names_fields(&self) -> bool {
         self.field.is_some() || self.id.is_some()
     }
@@ -187,13 +198,6 @@ fn files_within(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
     let files =
         entries.filter(|entry| entry.as_ref().map_or(true, |entry| entry.file_type().is_file()));
     files.map(|entry| entry.map(DirEntry::into_path)).collect()
-}
-
-fn decode<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
-    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
-    text.ok_or_else(|| {
-        anyhow!("it is not valid {}; name the right encoding with --encoding", encoding.name())
-    })
 }
 
 impl Reader<'_> {
@@ -257,7 +261,7 @@ impl Reader<'_> {
     fn read_lines(&mut self, source: Source) -> Result<()> {
         let (options, format, name) = (self.options, self.frame.format, self.name.clone());
         let parse = |number: u64, line: &[u8]| -> Result<Option<(Option<String>, String)>> {
-            let line = decode(source.encoding, lines::content(line, b'\n'))?;
+            let line = options.decode(source.encoding, lines::content(line, b'\n'))?;
             if format == Format::Lines {
                 let is_json =
                     number == 1 && options.format.is_none() && json::Object::parse(&line).is_ok();
@@ -306,7 +310,7 @@ impl Reader<'_> {
         }
         let names_in = |rows: &Rows<'_, _>| {
             rows.fields()
-                .map(|field| decode(encoding, field).map(Cow::into_owned))
+                .map(|field| options.decode(encoding, field).map(Cow::into_owned))
                 .collect::<Result<Vec<_>>>()
         };
         let rows_of = |stream: Box<dyn BufRead>, delimiter| {
@@ -352,7 +356,8 @@ impl Reader<'_> {
                 at(rows.line)
             );
             let field = |column| {
-                decode(encoding, rows.fields().nth(column).unwrap_or_default())
+                options
+                    .decode(encoding, rows.fields().nth(column).unwrap_or_default())
                     .map(Cow::into_owned)
                     .with_context(|| at(rows.line))
             };

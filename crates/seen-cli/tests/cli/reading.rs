@@ -83,6 +83,7 @@ fn legacy_encodings_come_out_as_they_went_in() {
             "legacy: line 1: it is not valid UTF-8; name the right encoding with --encoding",
         );
     }
+    shell.prints(r"printf 'a b\xff\na b\n' | seen dedup --lossy | cmp - <(printf 'a b\xff\n')", "");
     shell.write("no-mark", &utf_16("one\ntwo\n")[2..]);
     shell.fails("seen near no-mark", "UTF-16");
     shell.prints("seen near no-mark --encoding utf-16le | cut -f1", "1\n2\n");
