@@ -167,6 +167,8 @@ pub fn json(json: &[u8]) {
     round_trip::<ScalableBloomFilter>(json);
     round_trip::<Index>(json);
     round_trip::<IdfModel>(json);
+    round_trip::<Scheme>(json);
+    round_trip::<State>(json);
     round_trip::<Fingerprint>(json);
 }
 

@@ -162,7 +162,7 @@ fn files_that_guava_wrote() {
 #[test]
 fn a_file_that_parquet_wrote() {
     let [bytes] = golden!("parquet"; ".bin");
-    let mut ours = ParquetFilter::with_size(1024).unwrap();
+    let mut ours = ParquetFilter::with_size_in_bytes(1024).unwrap();
     for i in -50..50 {
         let text = format!("布隆 {i}");
         for value in [

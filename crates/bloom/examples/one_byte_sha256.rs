@@ -37,7 +37,7 @@ fn main() -> Result<(), bloom::Error> {
 #[test]
 fn matches_the_tutorial() {
     let filter = fruit_filter().unwrap();
-    assert_eq!(Vec::from_iter(filter.bits().ones()), [59, 87, 111, 166, 168, 194]);
+    assert_eq!(Vec::from_iter(filter.as_bitset().ones()), [59, 87, 111, 166, 168, 194]);
     assert_eq!(Vec::from_iter(FirstDigestByte.positions("banana", 3, 1000)), [122, 66, 98]);
     assert_eq!(
         ["apple", "orange", "banana"].map(|fruit| filter.contains(fruit)),

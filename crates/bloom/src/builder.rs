@@ -16,9 +16,10 @@ impl<P> Builder<P> {
         Self { plan, hasher: KeyHasher::DEFAULT }
     }
 
-    /// Hashes with XXH3 and this seed.
+    /// Gives the hasher [another seed](KeyHasher::with_seed).
     pub fn seed(self, seed: impl Into<Seed>) -> Self {
-        self.hasher(KeyHasher::xxh3(seed.into()))
+        let seeded = self.hasher.with_seed(seed.into());
+        self.hasher(seeded)
     }
 
     /// Hashes with any [`KeyHasher`] or, for a classic filter, any [`Positions`](crate::Positions).

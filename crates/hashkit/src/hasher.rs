@@ -77,6 +77,20 @@ impl KeyHasher {
         Self { algorithm: Algorithm::Md5, seed: seed.get(), secret: [0; 2] }
     }
 
+    /// The same algorithm with another seed. A keyed hasher gets a secret derived from its own
+    /// and the seed, so its files need both to open.
+    #[must_use]
+    pub fn with_seed(self, seed: Seed) -> Self {
+        match self.algorithm {
+            Algorithm::Xxh3 => Self::xxh3(seed),
+            Algorithm::Keyed => Self::keyed(
+                self.hash_in(Domain::KeyCheck, &seed.get().to_le_bytes()).to_u128().to_le_bytes(),
+            ),
+            #[cfg(feature = "digests")]
+            Algorithm::Sha256 | Algorithm::Md5 => Self { seed: seed.get(), ..self },
+        }
+    }
+
     /// The name under which files record this hasher.
     #[inline]
     pub const fn id(&self) -> HasherId {

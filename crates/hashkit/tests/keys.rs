@@ -77,6 +77,15 @@ fn the_secret_is_needed_and_never_shown() {
 }
 
 #[test]
+fn a_seed_keeps_the_algorithm() {
+    for hasher in hashers() {
+        let seeded = hasher.with_seed(Seed::new(99));
+        assert_eq!(seeded.id().to_words()[0], hasher.id().to_words()[0]);
+        assert_ne!(seeded.hash("a").to_u128(), hasher.hash("a").to_u128());
+    }
+}
+
+#[test]
 fn derived_seeds_depend_on_parent_and_label() {
     let seeds = [Seed::DEFAULT, Seed::new(1)].map(|seed| [seed, seed.derive("a"), seed.derive(&0)]);
     assert_eq!(seeds.as_flattened().iter().collect::<HashSet<_>>().len(), 6);

@@ -2,14 +2,17 @@
 
 use std::fmt;
 
+use foldhash::{HashMap, HashMapExt};
 use hashkit::{KeyHasher, mix};
 use simhash::{Scheme, SimHasher, parallel};
+
+use crate::rule::LEAST_SHARED;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Record {
     /// The high halves of the hashes of its distinct words and pairs of words. Never zero.
     pub features: Box<[u32]>,
-    /// Tells copies by the features' whole hashes or, if there are none, by the text's bytes.
+    /// Tells copies apart from all other records, by 128 bits.
     pub digest: [u64; 2],
     /// Its 256-bit SimHash.
     pub signature: [u64; 4],
@@ -25,13 +28,17 @@ impl Record {
 
     pub fn new(hasher: &mut SimHasher, text: &str) -> Self {
         let (signature, features) = hasher.fingerprint_with_features(text);
-        let digest = if features.is_empty() {
+        let of_text = |text: &str| {
             let hash = KeyHasher::DEFAULT.hash(text).to_u128();
             [hash as u64, (hash >> 64) as u64]
-        } else {
-            features.iter().fold([0u64; 2], |[a, b], &feature| {
-                [a.wrapping_add(feature), b.wrapping_add(mix(feature))]
-            })
+        };
+        let digest = match features.len() {
+            0 => of_text(text),
+            // So few features hide too much: "1,000,000" has those of "1,000,000,000".
+            1..LEAST_SHARED => of_text(&simhash::words(text).join(" ")),
+            _ => features.iter().zip(0..).fold([0u64; 2], |[a, b], (&feature, place)| {
+                [a.wrapping_add(mix(feature ^ place)), b.wrapping_add(feature)]
+            }),
         };
         let features = features.iter().map(|&feature| ((feature >> 32) as u32).max(1)).collect();
         Self { features, digest, signature: signature.to_words() }
@@ -87,7 +94,6 @@ impl fmt::Debug for Batch {
 
 /// For each record, the position of its first copy: its own, if it is the first.
 pub(crate) fn first_copies(records: &[&Record]) -> Vec<usize> {
-    use foldhash::{HashMap, HashMapExt};
     let mut firsts = HashMap::with_capacity(records.len());
     let first_copy = |(position, record): (usize, &&Record)| {
         let first: usize = *firsts.entry(record.digest[0]).or_insert(position);

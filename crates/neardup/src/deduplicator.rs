@@ -12,6 +12,7 @@ use crate::{Batch, Duplicate, Error, Explainer, Original, Rule, State, Verdict};
 
 /// Which record of a group is kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Keep {
     /// The one with the most features, and the first among equals.
     #[default]
@@ -54,9 +55,9 @@ impl Deduplicator {
     ///
     /// # Errors
     /// Unless it is above 0 and at most 1.
-    pub fn with_threshold(threshold: f64) -> Result<Self, Error> {
+    pub fn with_threshold(threshold: f32) -> Result<Self, Error> {
         match threshold > 0.0 && threshold <= 1.0 {
-            true => Ok(Self { threshold: threshold as f32, ..Self::new() }),
+            true => Ok(Self { threshold, ..Self::new() }),
             false => Err(Error::Threshold(threshold)),
         }
     }
@@ -132,10 +133,16 @@ impl Deduplicator {
         let records = Vec::from_iter(state.records.iter().chain(&batch.records));
         u32::try_from(records.len()).map_err(|_| Error::TooManyRecords(records.len()))?;
 
+        let earlier =
+            |record| state.earlier_removal(record).map_or(Verdict::Kept, Verdict::Removed);
+        let mut verdicts = Vec::from_iter(batch.records.iter().map(earlier));
+
         // Copies are set aside, so they cost nothing more and do not make their features common.
         let firsts = first_copies(&records);
-        let mut ranked =
-            Vec::from_iter((0..records.len()).filter(|&i| i < settled || firsts[i] == i));
+        let mut ranked = Vec::from_iter(
+            (0..records.len())
+                .filter(|&i| i < settled || firsts[i] == i && verdicts[i - settled].is_kept()),
+        );
         let matches = {
             let in_order = Vec::from_iter(ranked.iter().map(|&i| records[i]));
             let frequencies = Frequencies::count(&in_order, &state.removed_features);
@@ -155,7 +162,6 @@ impl Deduplicator {
 
         let original =
             |i: usize| i.checked_sub(settled).map_or(Original::InState(i), Original::InBatch);
-        let mut verdicts = vec![Verdict::Kept; batch.len()];
         for (&i, found) in ranked[settled..].iter().zip(matches) {
             if let Some(found) = found {
                 let (of, score, rule) =

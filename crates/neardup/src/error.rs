@@ -8,7 +8,7 @@ use crate::FormatError;
 pub enum Error {
     /// The threshold is out of range.
     #[error("the threshold must be above 0 and at most 1, not {0}")]
-    Threshold(f64),
+    Threshold(f32),
     /// The batch and the state together have 2^32 records or more.
     #[error("{0} records are too many; the limit is 2^32 - 1")]
     TooManyRecords(usize),

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use crate::frequencies::Frequencies;
 
 /// Records of up to three words have fewer features than this, and so match only their copies.
-const LEAST_SHARED: usize = 6;
+pub(crate) const LEAST_SHARED: usize = 6;
 /// A record with this many times the features of another says too much of its own.
 const SIZE_GAP: usize = 3;
 /// Two changed words change at most this many features.
@@ -54,7 +54,7 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Copy => "they are copies, apart from case, spacing and punctuation",
+            Self::Copy => "they have the same words in the same order, apart from repeated phrases",
             Self::FewChanges => "they differ in about two words at most",
             Self::SharedSubject => {
                 "the score reaches the threshold, and they share their rare features too"

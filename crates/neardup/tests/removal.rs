@@ -63,6 +63,12 @@ fn records_without_words_match_only_their_copies() {
 }
 
 #[test]
+fn very_short_records_match_only_with_the_same_words_in_order() {
+    let texts = ["no yes no", "yes no yes", "Yes, no, yes", "1,000,000", "1,000,000,000"];
+    assert_eq!(groups(Deduplicator::new(), &texts), [0, 1, 1, 3, 4]);
+}
+
+#[test]
 fn a_million_equal_or_empty_records() {
     let texts = ["the same line of spam, again and again", ""].repeat(500_000);
     assert!(groups(Deduplicator::new(), &texts).iter().enumerate().all(|(i, &kept)| kept == i % 2));
@@ -146,7 +152,7 @@ fn presets_and_thresholds() {
     assert_eq!(groups(Deduplicator::strict(), &texts), [0, 1, 2]);
     assert_eq!(groups(Deduplicator::new(), &texts), [0, 1, 0]);
     assert_eq!(groups(Deduplicator::loose(), &texts), [0, 0, 0]);
-    for threshold in [0.0, -1.0, 1.1, f64::NAN] {
+    for threshold in [0.0, -1.0, 1.1, f32::NAN] {
         assert!(
             Deduplicator::with_threshold(threshold)
                 .unwrap_err()
@@ -242,6 +248,25 @@ fn a_state_remembers_what_is_common_even_from_removed_records() {
     assert!(!Deduplicator::new().deduplicate_batch(&pages).unwrap()[1].is_kept());
     let verdicts = Deduplicator::new().update(&mut state, pages, |_| String::new()).unwrap();
     assert!(verdicts.iter().all(Verdict::is_kept), "{verdicts:?}");
+}
+
+#[test]
+fn a_record_that_was_removed_stays_removed() {
+    let (deduplicator, mut state) = (Deduplicator::new(), State::new());
+    let pair = [words(0..60) + &words(100..110), words(0..60) + &words(200..210)];
+    let first =
+        deduplicator.update(&mut state, Batch::from_texts(&pair), |_| String::new()).unwrap();
+    // Now what the two share turns out to be a template.
+    let pages = Vec::from_iter((1..50).map(|i| words(0..60) + &words(1000 * i..1000 * i + 10)));
+    deduplicator.update(&mut state, Batch::from_texts(&pages), |_| String::new()).unwrap();
+
+    let (before, mut state) = (state.clone(), State::from_bytes(&state.to_bytes()).unwrap());
+    let again = deduplicator
+        .update(&mut state, Batch::from_texts(&[&pair[1], &pair[1]]), |_| String::new())
+        .unwrap();
+    let (then, now) = (first[1].duplicate().unwrap(), again[1].duplicate().unwrap());
+    assert_eq!((now.of, now.score, now.rule), (Original::InState(0), then.score, then.rule));
+    assert!(again[0] == again[1] && state == before);
 }
 
 #[test]

@@ -205,6 +205,11 @@ impl ScalableBloomFilter {
         Ok(self.insert_with_room(hash))
     }
 
+    /// Replaces the builder's memory limit, which is saved with the filter. `u64::MAX` is none.
+    pub fn set_memory_limit(&mut self, bytes: u64) {
+        self.schedule.memory_limit = bytes;
+    }
+
     /// Removes all keys, and frees all stages but the first.
     pub fn clear(&mut self) {
         let mut stages = core::mem::take(&mut self.stages);

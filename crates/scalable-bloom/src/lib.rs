@@ -15,7 +15,9 @@ mod schedule;
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
 mod shared;
 
-pub use bloom::{FixedBitSet, FormatError, Hashed, Key, KeyHash, KeyHasher, Seed, Sink};
+pub use bloom::{
+    FixedBitSet, FormatError, Hashed, HasherError, Key, KeyHash, KeyHasher, Seed, Sink, storage,
+};
 pub use builder::Builder;
 pub use error::{Error, GrowthError, GrowthLimit};
 pub use filter::{ScalableBloomFilter, ScalableBloomView, ScalableFilter, Stage};

@@ -27,7 +27,7 @@ use crate::{Error, GrowthError, ScalableBloomFilter};
 
 /// A [`ScalableBloomFilter`] that threads share through `&self`, such as a crawler's seen-set.
 ///
-/// Lookups never wait. Inserts wait only while a stage is being added. It converts to and from
+/// Lookups never wait. Inserts wait only when the filter has to grow. It converts to and from
 /// the plain filter with `From`, without copying the bits; use that for a builder's settings.
 ///
 /// ```
@@ -229,6 +229,11 @@ impl SharedScalableBloomFilter {
         accepted.map(drop)
     }
 
+    /// The promised false-positive rate.
+    pub fn rate(&self) -> f64 {
+        self.schedule.rate
+    }
+
     /// How many inserts returned true.
     pub fn estimated_count(&self) -> u64 {
         self.stages().map(SharedStage::count).sum()
@@ -281,7 +286,7 @@ impl From<SharedScalableBloomFilter> for ScalableBloomFilter {
 impl fmt::Debug for SharedScalableBloomFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SharedScalableBloomFilter")
-            .field("rate", &self.schedule.rate)
+            .field("rate", &self.rate())
             .field("count", &self.estimated_count())
             .finish_non_exhaustive()
     }

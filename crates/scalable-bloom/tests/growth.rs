@@ -87,6 +87,8 @@ fn refused_growth_loses_no_key() {
     assert!(filter.insert(&keys[error.accepted()]).is_err());
     assert!(!filter.insert(&keys[0]).unwrap());
     assert_eq!(filter, before);
+    filter.set_memory_limit(u64::MAX);
+    assert!(filter.insert_many(&keys).is_ok());
 }
 
 #[test]

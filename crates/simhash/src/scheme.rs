@@ -48,6 +48,7 @@ impl Features {
 
 /// How often a repeated feature votes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Weights {
     /// Once.
     #[default]
@@ -157,6 +158,22 @@ impl Scheme {
         self.bits
     }
 
+    /// Saves the scheme, to be stored beside fingerprints that are kept elsewhere.
+    pub fn to_bytes(self) -> [u8; 64] {
+        bytemuck::cast(self.to_words().map(u64::to_le))
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// If the length or a field is wrong.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let words = bytemuck::try_pod_read_unaligned::<[u64; 8]>(bytes);
+        Ok(Self::from_words(
+            words.map_err(|_| FormatError::Invalid("scheme length"))?.map(u64::from_le),
+        )?)
+    }
+
     pub(crate) fn as_native(self, wanted: &'static str) -> Result<Native, Error> {
         match self.recipe {
             Recipe::Native(native) => Ok(native),
@@ -178,8 +195,7 @@ impl Scheme {
 
     /// What its fingerprints carry in memory. Never zero.
     pub(crate) fn tag(self) -> u32 {
-        let bytes = bytemuck::cast::<_, [u8; 64]>(self.to_words());
-        KeyHasher::DEFAULT.hash_to_width(&bytes, false).low() as u32 | 1
+        KeyHasher::DEFAULT.hash_to_width(&self.to_bytes(), false).low() as u32 | 1
     }
 
     pub(crate) fn to_words(self) -> [u64; 8] {
@@ -207,6 +223,9 @@ impl Scheme {
         scheme.ok_or(FormatError::Invalid("scheme or scheme version"))
     }
 }
+
+#[cfg(feature = "serde")]
+hashkit::serde_as_bytes!(Scheme);
 
 impl Default for Scheme {
     fn default() -> Self {

@@ -139,6 +139,7 @@ fn idf_lets_rare_words_decide() {
     assert_eq!(weighted.fingerprint("the zebra of"), weighted.fingerprint("zebra"));
     assert_eq!(weighted.fingerprint_many(&["the zebra of"]), [weighted.fingerprint("zebra")]);
 
+    assert_eq!(Scheme::from_bytes(&weighted.scheme().to_bytes()).unwrap(), weighted.scheme());
     assert!(matches!(SimHasher::new(weighted.scheme()), Err(Error::ModelNeeded)));
     assert!(SimHasher::with_idf(weighted.scheme(), model.clone()).is_ok());
     assert!(SimHasher::with_idf(Scheme::DEFAULT, model.clone()).is_err());

@@ -66,6 +66,10 @@ fn any_mix_of_operations_answers_as_a_scan() {
                 2 => index = Index::from_bytes(&index.to_bytes()).unwrap(),
                 3..15 => {
                     let query = flip(&mut random, fingerprint.to_words(), bits, 2);
+                    assert_eq!(
+                        index.contains(id, fingerprint).unwrap(),
+                        entries.contains(&(id, fingerprint))
+                    );
                     check_query(
                         &index,
                         &entries,
@@ -151,6 +155,19 @@ fn one_fingerprint_under_two_ids_is_one_pair() {
     let mut index = Index::new(Scheme::DEFAULT, 3);
     index.insert_many([(9, 5u64.into()), (4, 5u64.into()), (9, 5u64.into())]).unwrap();
     assert_eq!(index.pairs(3), [Pair { distance: 0, ids: [4, 9] }]);
+}
+
+#[test]
+fn a_break_ends_the_search_for_pairs() {
+    let mut index = Index::new(Scheme::DEFAULT, 3);
+    index.insert_many((0..600_000).map(|id| (id, hashkit::mix(id.max(200_000)).into()))).unwrap();
+    let mut visits = 0;
+    index.for_each_pair(3, |_| {
+        visits += 1;
+        std::ops::ControlFlow::Break(())
+    });
+    index.clear();
+    assert!(visits == 1 && index.is_empty());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 
 use crate::keys::Shape;
-use crate::report::{Table, figure, ratio, seconds};
+use crate::report::{Table, figure, seconds};
 use crate::{dedup, tools};
 
 const SEEN: &str = "target/seen/release/seen";
@@ -20,7 +20,11 @@ fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
         let mut timed = Command::new("/usr/bin/time");
         timed.args(["-f", "%M", "-o", &peak]).args(command.split(' ')).env("LC_ALL", "C");
         // Rivals that write line by line are quickest into /dev/null, but there grep stops at once.
-        let output = if command.contains(" -Fxf ") || command.contains(" check ") { &output } else { "/dev/null" };
+        let output = if command.contains(" -Fxf ") || command.contains(" check ") {
+            &output
+        } else {
+            "/dev/null"
+        };
         timed.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::inherit());
         let (time, status) = seconds(|| timed.status());
         ensure!(status?.success(), "{command} failed");
@@ -52,7 +56,7 @@ pub fn run() -> Result<()> {
         (tools::scratch("urls.seen")?, tools::scratch("few.seen")?, tools::scratch("merged.seen")?);
 
     let table = Table::new(
-        "Commands on ten million URLs, a hundred URLs, and a million records",
+        "Commands, on ten million URLs, a hundred URLs, and a million records",
         &["command", "seconds", "peak MB", "ratio (goal)"],
     );
     let row =
@@ -62,14 +66,17 @@ pub fn run() -> Result<()> {
                 format!("`{name}`"),
                 figure(time),
                 figure(peak),
-                versus.map_or(String::new(), |(ours, goal)| ratio(time / ours, Some(goal))),
+                versus.map_or(String::new(), |(ours, goal)| {
+                    table.ratio(name, time / ours, Some(goal))
+                }),
             ]);
             Ok(time)
         };
     let seen = |arguments: &str, input: &str| {
         let command = format!("{SEEN} {arguments}")
             .replace("LARGE", &filter)
-            .replace("SMALL", &small).replace("MILLION", &small)
+            .replace("SMALL", &small)
+            .replace("MILLION", &small)
             .replace("MERGED", &merged);
         row(&format!("seen {arguments}"), command, input, None)
     };

@@ -10,7 +10,7 @@ use neardup::{Batch, Deduplicator, Verdict};
 use rayon::prelude::*;
 use simhash::SimHasher;
 
-use crate::report::{Table, figure, least, ratio, seconds};
+use crate::report::{Table, figure, least, seconds};
 use crate::tools;
 
 pub const RECORDS: usize = 1_000_000;
@@ -98,7 +98,7 @@ fn against_rivals(texts: &[String]) -> Result<()> {
     let truth = exhaustive(texts, &verdicts);
     let megabytes = texts.iter().map(String::len).sum::<usize>() / 1_000_000;
     let title = format!(
-        "Deduplicating a million records ({megabytes} MB); recall of the {} matches in a sample of {SAMPLE}",
+        "Deduplication, a million records ({megabytes} MB); recall of the {} matches in a sample of {SAMPLE}",
         truth.len()
     );
     let table =
@@ -110,12 +110,13 @@ fn against_rivals(texts: &[String]) -> Result<()> {
                goal| {
         let recall =
             truth.iter().filter(|pair| found(pair.0, pair.1)).count() as f64 / truth.len() as f64;
+        let ratio = table.ratio(&name, seconds / ours, goal);
         table.row(&[
             name,
             figure(seconds),
             format!("{recall:.3}"),
             matched.len().to_string(),
-            ratio(seconds / ours, goal),
+            ratio,
         ]);
     };
     let pairs =

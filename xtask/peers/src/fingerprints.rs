@@ -21,7 +21,7 @@ pub fn run() -> Result<()> {
         let mean = corpus.len() / texts.len();
         let table = Table::new(
             &format!(
-                "Fingerprints of {name} ({:.1} MB, {mean} bytes a text): ns a byte",
+                "Fingerprints, {name} ({:.1} MB, {mean} bytes a text): ns a byte",
                 corpus.len() as f64 / 1e6
             ),
             VERSUS,

@@ -13,7 +13,7 @@ const GROWN_TO: u64 = 1_000_000;
 
 pub fn scalable() -> Result<()> {
     let table =
-        Table::new("Scalable filter at 1%, grown from 1,000 to a million keys: ns a key", VERSUS);
+        Table::new("Scalable filter, at 1%, grown from 1,000 to a million keys: ns a key", VERSUS);
     let empty = ScalableBloomFilter::builder(0.01).first_capacity(1000).build()?;
     for (shape, batch_goal) in [(Shape::Integer, 10.0), (Shape::Url, 7.0)] {
         let row = |case: &str, one: f64, batch: f64, theirs: f64| {
@@ -89,7 +89,7 @@ fn on_two_threads<F: Sync, K: Sync>(
 }
 
 pub fn shared() -> Result<()> {
-    let table = Table::new("Shared filters at 1%, two threads: ns a key", VERSUS);
+    let table = Table::new("Shared filters, at 1%, two threads: ns a key", VERSUS);
     for (shape, capacity) in
         [(Shape::Integer, 1_000_000), (Shape::Url, 1_000_000), (Shape::Integer, 50_000_000)]
     {

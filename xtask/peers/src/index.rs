@@ -43,7 +43,8 @@ pub fn ten_million() -> Result<()> {
     let (index, bytes, query) = measure(LEN)?;
     let (queries, built) = (queries(LEN), least(|| seconds(|| build(LEN)).0));
     let expected = matches(&index, &queries);
-    let table = Table::new(&format!("Index of ten million, {bytes:.0} bytes an entry"), VERSUS);
+    let table =
+        Table::new(&format!("Index, ten million entries, {bytes:.0} bytes an entry"), VERSUS);
     let compare = |rival: &str, [their_build, their_query]: [f64; 2]| {
         table.versus("build, s", built, rival, their_build, Some(5.0));
         table.versus("query, µs", query, rival, their_query, Some(3.0));

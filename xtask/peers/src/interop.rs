@@ -48,7 +48,7 @@ fn guava() -> Result<()> {
 fn parquet() -> Result<()> {
     let mut theirs = Sbbf::new_with_num_of_bytes(1024);
     // The second has a size that is no power of two.
-    let mut ours = [ParquetFilter::with_size(1024)?, ParquetFilter::new(500, 0.01)?];
+    let mut ours = [ParquetFilter::with_size_in_bytes(1024)?, ParquetFilter::new(500, 0.01)?];
     macro_rules! each_value {
         (|$value:ident| $body:expr) => {
             for i in -50..50 {

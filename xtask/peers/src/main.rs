@@ -1,6 +1,7 @@
 //! Times seen beside its rivals, and checks that other programs read its bytes.
 //! Run it with `cargo xtask bench [SECTION…]`.
 
+mod chart;
 mod command;
 mod dedup;
 mod filters;
@@ -40,5 +41,6 @@ fn main() -> Result<()> {
     }
     let chosen =
         |section: &&Section| wanted.is_empty() || wanted.iter().any(|name| name == section.0);
-    SECTIONS.iter().filter(chosen).try_for_each(|section| section.1())
+    SECTIONS.iter().filter(chosen).try_for_each(|section| section.1())?;
+    chart::draw()
 }

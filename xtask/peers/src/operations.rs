@@ -35,7 +35,7 @@ fn whole_filters() -> Result<()> {
             (filter.to_bytes(), classic.to_bytes(), scalable.to_bytes());
 
         let table =
-            Table::new(&format!("Whole filters of {:.1} MB: ms", bytes.len() as f64 / 1e6), VERSUS);
+            Table::new(&format!("Whole filters, {:.1} MB: ms", bytes.len() as f64 / 1e6), VERSUS);
         let mut target = bytes.clone();
         let overwrite = milliseconds(|| std::hint::black_box(&mut target).copy_from_slice(&bytes));
         let in_place =

@@ -24,16 +24,31 @@ pub fn nanoseconds_each<T>(items: usize, mut work: impl FnMut() -> T) -> f64 {
 }
 
 /// A Markdown table, printed row by row.
-pub struct Table;
+pub struct Table {
+    /// The title up to its first comma or colon, for the chart.
+    topic: String,
+}
 
 impl Table {
     pub fn new(title: &str, columns: &[&str]) -> Self {
         println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
-        Self
+        Self { topic: title.split([',', ':']).next().unwrap_or(title).into() }
     }
 
     pub fn row(&self, cells: &[String]) {
         println!("| {} |", cells.join(" | "));
+    }
+
+    /// How many times better we are. A missed goal is in bold.
+    pub fn ratio(&self, rival: &str, ratio: f64, goal: Option<f64>) -> String {
+        let Some(goal) = goal.filter(|_| ratio.is_finite()) else { return format!("{ratio:.2}") };
+        let rival = rival.split([',', '(']).next().unwrap_or(rival).replace('`', "");
+        crate::chart::note(&format!("{}: {}", self.topic, rival.trim()), ratio, ratio >= goal);
+        if ratio < goal {
+            format!("**{ratio:.2}** ({goal})")
+        } else {
+            format!("{ratio:.2} ({goal})")
+        }
     }
 
     /// A row of a name, our cost, a rival's name and cost, and their ratio.
@@ -43,7 +58,7 @@ impl Table {
             figure(ours),
             rival.into(),
             figure(theirs),
-            ratio(theirs / ours, goal),
+            self.ratio(rival, theirs / ours, goal),
         ]);
     }
 }
@@ -55,13 +70,4 @@ pub const VERSUS: &[&str] = &["case", "seen", "rival", "rival's", "ratio (goal)"
 pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
-}
-
-/// How many times better we are. A missed goal is in bold.
-pub fn ratio(ratio: f64, goal: Option<f64>) -> String {
-    match goal {
-        Some(goal) if ratio < goal => format!("**{ratio:.2}** ({goal})"),
-        Some(goal) => format!("{ratio:.2} ({goal})"),
-        None => format!("{ratio:.2}"),
-    }
 }

@@ -107,7 +107,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     }
 
     /// Its bits.
-    pub fn bits(&self) -> &FixedBitSet {
+    pub fn as_bitset(&self) -> &FixedBitSet {
         &self.bits.0
     }
 

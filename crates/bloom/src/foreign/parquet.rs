@@ -76,7 +76,7 @@ impl ParquetFilter {
     /// The smallest empty filter whose expected rate with `capacity` values is at most `rate`.
     ///
     /// Its size is a multiple of 32 bytes, as the format allows. For a reader that insists on a
-    /// power of two, round [`size_in_bytes`](Self::size_in_bytes) up for [`with_size`](Self::with_size).
+    /// power of two, round [`size_in_bytes`](Self::size_in_bytes) up for [`with_size_in_bytes`](Self::with_size_in_bytes).
     ///
     /// # Errors
     /// If the capacity is 0, the rate is not from 1e-6 to below 1, or the size passes 2 GiB.
@@ -87,14 +87,14 @@ impl ParquetFilter {
         };
         let blocks =
             least(MAX_BLOCKS, |blocks| expected(blocks) <= rate).filter(|_| rate >= LOWEST_RATE);
-        Self::with_size(blocks.ok_or(promise.unattainable())? * BLOCK_BYTES as u64)
+        Self::with_size_in_bytes(blocks.ok_or(promise.unattainable())? * BLOCK_BYTES as u64)
     }
 
     /// An empty filter of this many bytes.
     ///
     /// # Errors
     /// Unless that is a positive multiple of 32 below 2 GiB that fits in memory.
-    pub fn with_size(bytes: u64) -> Result<Self, Error> {
+    pub fn with_size_in_bytes(bytes: u64) -> Result<Self, Error> {
         let blocks = bytes / BLOCK_BYTES as u64;
         let valid = bytes.is_multiple_of(BLOCK_BYTES as u64) && (1..=MAX_BLOCKS).contains(&blocks);
         Error::check(valid, "size in bytes", "a positive multiple of 32 below 2 GiB", bytes)?;
@@ -163,7 +163,7 @@ impl ParquetFilter {
         let zigzag = varint.iter().rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
         FormatError::check(zigzag == 2 * body.len() as u64, "length in the Parquet filter header")?;
 
-        let mut filter = Self::with_size(body.len() as u64)?;
+        let mut filter = Self::with_size_in_bytes(body.len() as u64)?;
         for (word, bytes) in filter.blocks.as_flattened_mut().iter_mut().zip(body.as_chunks().0) {
             *word = u32::from_le_bytes(*bytes);
         }

@@ -15,9 +15,12 @@ use core::fmt;
 
 use twox_hash::xxhash3_64::{RawHasher, SecretBuffer};
 
+#[doc(hidden)]
 pub use read::{Reader, Source};
 #[cfg(feature = "std")]
+#[doc(hidden)]
 pub use write::write_to;
+#[doc(hidden)]
 pub use write::{Body, Save, to_bytes};
 #[cfg(feature = "serde")]
 #[doc(hidden)]
@@ -134,6 +137,7 @@ impl FormatError {
     ///
     /// # Errors
     /// [`FormatError::Invalid`], naming `field`, unless `valid`.
+    #[doc(hidden)]
     pub fn check(valid: bool, field: &'static str) -> Result<(), Self> {
         if valid { Ok(()) } else { Err(Self::Invalid(field)) }
     }

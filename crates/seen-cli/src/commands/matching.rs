@@ -32,7 +32,7 @@ pub struct Matching {
     preset: Option<Preset>,
     /// The least score for a match, above 0 and at most 1 [default: 0.6]
     #[arg(long, value_name = "SCORE", conflicts_with = "preset", allow_negative_numbers = true)]
-    threshold: Option<f64>,
+    threshold: Option<f32>,
     /// Which record of a group to keep [default: fullest]
     #[arg(long, value_name = "WHICH")]
     keep: Option<Kept>,

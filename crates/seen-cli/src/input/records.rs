@@ -50,7 +50,10 @@ pub struct RecordInput {
     /// Compare records even if they have bytes that are not valid in the encoding; dedup still prints them unchanged
     #[arg(long)]
     lossy: bool,
-    /// Compare only the text that a browser would show
+    /// In a folder, read only the files with this extension; repeat it for several
+    #[arg(long, value_name = "EXT")]
+    extension: Vec<String>,
+    /// Compare only the text that a browser would show, as is always done for .html files
     #[arg(long)]
     strip_html: bool,
     /// Skip a title of this many lines above a table's header
@@ -146,7 +149,10 @@ impl RecordInput {
             let (source, mut bytes) = (Source::open(path, self.encoding)?, Vec::new());
             source.bytes.take(self.limit.bytes.saturating_add(1)).read_to_end(&mut bytes)?;
             self.limit.check(bytes.len())?;
-            self.decode(source.encoding, &bytes).map(Cow::into_owned)
+            let text = self.decode(source.encoding, &bytes)?;
+            // With --strip-html, all records are stripped later.
+            let is_page = matches!(extension_of(path).as_str(), "html" | "htm") && !self.strip_html;
+            anyhow::Ok(if is_page { html::strip(&text) } else { text.into() })
         };
         read().with_context(|| source::name(path))
     }
@@ -156,16 +162,13 @@ impl RecordInput {
     }
 
     fn format_of(&self, path: &Path) -> Format {
-        let name = path.to_string_lossy().to_lowercase();
-        let extension =
-            name.rsplit('.').find(|extension| !matches!(*extension, "gz" | "zst" | "zstd"));
-        match (self.format, extension) {
+        match (self.format, extension_of(path).as_str()) {
             _ if path.is_dir() => Format::Files,
             (Some(format), _) => format,
-            (None, Some("jsonl" | "ndjson" | "json")) => Format::Jsonl,
-            (None, Some("csv")) => Format::Csv,
-            (None, Some("tsv" | "tab")) => Format::Tsv,
-            (None, Some("html" | "htm")) => Format::Files,
+            (None, "jsonl" | "ndjson" | "json") => Format::Jsonl,
+            (None, "csv") => Format::Csv,
+            (None, "tsv" | "tab") => Format::Tsv,
+            (None, "html" | "htm") => Format::Files,
             // Only JSON and tables have fields, and a table says so by its name or by --format.
             (None, _) if self.names_fields() => Format::Jsonl,
             (None, _) => Format::Lines,
@@ -177,6 +180,16 @@ impl RecordInput {
         let hint =
             "name the right encoding with --encoding, or pass --lossy if only a few bytes are bad";
         ensure!(!had_errors || self.lossy, "it is not valid {}; {hint}", encoding.name());
+        if had_errors {
+            // Text in another encoding would lose most of its words, and match unrelated records.
+            let (bad, all) =
+                (text.matches(char::REPLACEMENT_CHARACTER).count(), text.chars().count());
+            ensure!(
+                bad <= 3.max(all / 10),
+                "too much of it is not valid {} even for --lossy; try --encoding",
+                encoding.name()
+            );
+        }
         Ok(text)
     }
 
@@ -187,6 +200,17 @@ impl RecordInput {
     fn field(&self) -> &str {
         self.field.as_deref().unwrap_or("text")
     }
+}
+
+/// In lower case, and looking past that of a compressed file.
+fn extension_of(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split('.')
+        .skip(1)
+        .filter(|part| !matches!(*part, "gz" | "zst" | "zstd"))
+        .last()
+        .unwrap_or_default()
+        .into()
 }
 
 /// In order of name, without hidden files and links.
@@ -226,6 +250,11 @@ impl Reader<'_> {
     }
 
     fn push(&mut self, id: Option<String>, line: u64, text: String, raw: &[u8]) -> Result<()> {
+        ensure!(
+            id.as_ref().is_none_or(|id| !id.is_empty()),
+            "{}: line {line}: the id is empty",
+            self.name
+        );
         *self.count += 1;
         self.bytes += size_of::<Record>() + raw.len().max(text.len());
         let line = id.is_none().then_some(line);
@@ -250,10 +279,19 @@ impl Reader<'_> {
 
     fn read_files(&mut self, path: &Path) -> Result<()> {
         let files = if path.is_dir() { files_within(path)? } else { vec![path.into()] };
-        for file in files {
+        let wanted = &self.options.extension;
+        let is_wanted = |file: &PathBuf| {
+            wanted.iter().any(|wanted| {
+                wanted.trim_start_matches('.').eq_ignore_ascii_case(&extension_of(file))
+            })
+        };
+        let hint = || format!("in {} (--extension picks some of a folder's files)", path.display());
+        for file in files.into_iter().filter(|file| wanted.is_empty() || is_wanted(file)) {
+            let text = self.options.read_file(&file);
+            let text = if path.is_dir() { text.with_context(hint)? } else { text? };
             let id = file.display().to_string();
             let row = crate::output::cell(&id) + "\n";
-            self.push(Some(id), 1, self.options.read_file(&file)?, row.as_bytes())?;
+            self.push(Some(id), 1, text, row.as_bytes())?;
         }
         Ok(())
     }

@@ -67,6 +67,7 @@ fn legacy_encodings_come_out_as_they_went_in() {
     ] {
         shell.write("legacy", encoding.encode(text).0);
         shell.write("clean", text);
+        shell.fails("cat legacy legacy | tr -d '\n' | seen near --lossy", "even for --lossy");
         shell.prints(
             &format!("seen fingerprint legacy --encoding {}", encoding.name()),
             &shell.ok("seen fingerprint clean"),
@@ -99,11 +100,16 @@ fn a_folder_has_a_record_in_each_file() {
         "<style>p {}</style><p>Fish &amp; <b>ch</b>ips<p>daily<script>a < b</script>",
     );
     shell.write("site/deep/b.txt", "Fish & chips,\ndaily");
-    shell.prints("seen dedup site", "site/a.html\nsite/deep/b.txt\n");
     shell.prints(
-        "seen dedup site --strip-html --removed log && cat log",
+        "seen dedup site --removed log && cat log",
         "site/a.html\nsite/deep/b.txt\tsite/a.html\t1.000\n",
     );
+    shell.ok("mv site/a.html site/a.page");
+    shell.prints("seen dedup site", "site/a.page\nsite/deep/b.txt\n");
+    shell.prints("seen dedup site --strip-html", "site/a.page\n");
+    shell.write("site/logo.png", b"\x89PNG");
+    shell.fails("seen dedup site", "--extension");
+    shell.prints("seen dedup site --extension .TXT", "site/deep/b.txt\n");
 }
 
 #[test]
@@ -143,6 +149,10 @@ fn a_bad_record_names_its_file_line_and_cause() {
         shell.fails(&format!("seen dedup {name} > out"), message);
         assert!(shell.read("out").is_empty());
     }
+    shell.fails(
+        r"printf 'id,text\n,a\n' | seen near --format csv --id id",
+        "line 2: the id is empty",
+    );
     shell.prints("seen near e.tsv --no-quoting | cut -f1", "1\n2\n");
 }
 

@@ -17,6 +17,7 @@ const BITS: u32 = 256;
 
 /// When two neighbours belong together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Linkage {
     /// When they have more than half their neighbours in common. This resists chains.
     #[default]

@@ -175,6 +175,20 @@ impl Index {
         self.insert_many(other.iter()).map(drop)
     }
 
+    /// Whether it has this entry.
+    ///
+    /// # Errors
+    /// If the fingerprint has another width or scheme.
+    pub fn contains(&self, id: u64, fingerprint: Fingerprint) -> Result<bool, Error> {
+        self.check(fingerprint)?;
+        Ok(with_store!(&self.stores, |store| store.contains(&(store.to_print(fingerprint), id))))
+    }
+
+    /// Removes all entries.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.scheme, self.radius);
+    }
+
     /// Removes an entry. True if it was there.
     ///
     /// # Errors

@@ -253,6 +253,9 @@ fn cross<const W: usize>(
             going = going && hit(a, start + i, distance);
             radius
         });
+        if !going {
+            break;
+        }
     });
     going
 }

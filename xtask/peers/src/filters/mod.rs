@@ -8,13 +8,15 @@ use anyhow::Result;
 use bloom::{BloomFilter, KeyHasher};
 
 use crate::keys::{KeyList, Keys, Shape, with_keys};
-use crate::report::{Table, figure, nanoseconds_each, ratio};
+use crate::report::{Table, figure, nanoseconds_each};
 use contenders::{Contender, Operation, Ours};
 
 /// Far above the number of any key that is inserted.
 const ABSENT: u64 = 1 << 40;
 /// Larger filters than this do not fit in the cache.
 const CACHED_KEYS: usize = 1_000_000;
+
+const RATIOS: [&str; 4] = ["fastbloom ÷ one", "sbbf ÷ one", "best Rust ÷ batch", "Boost ÷ batch"];
 
 /// Ours, fastbloom, sbbf-rs-safe, then Boost's variants.
 struct Field(Vec<Box<dyn Contender>>);
@@ -100,12 +102,14 @@ fn compare(capacity: usize, rate: f64, shapes: &[Shape]) -> Result<()> {
         KeyList::new(Shape::Integer, ABSENT..ABSENT + (200.0 / rate).clamp(2e6, 4e7) as u64);
     let passed = field.run_once(Operation::Lookup, &absent.keys());
     let [ours, fastbloom, sbbf] = [0, 1, 2].map(|i| passed[i] as f64 / absent.keys().len() as f64);
+    let place = if cached { "In cache" } else { "Beyond cache" };
     let title = format!(
-        "Capacity {capacity}, rate {rate:e}: ns a key (measured rates: seen {ours:.2e}, fastbloom {fastbloom:.2e}, sbbf {sbbf:.2e})"
+        "{place}, capacity {capacity}, rate {rate:e}: ns a key (measured rates: seen {ours:.2e}, fastbloom {fastbloom:.2e}, sbbf {sbbf:.2e})"
     );
-    #[rustfmt::skip]
-    let table = Table::new(&title, &["case", "one", "batch", "limit", "fastbloom", "sbbf", "Boost",
-        "fastbloom ÷ one", "sbbf ÷ one", "best Rust ÷ batch", "Boost ÷ batch"]);
+    let table = Table::new(
+        &title,
+        &[&["case", "one", "batch", "limit", "fastbloom", "sbbf", "Boost"], &RATIOS[..]].concat(),
+    );
 
     let mut random = fastrand::Rng::with_seed(1);
     for &shape in shapes {
@@ -138,12 +142,10 @@ fn compare(capacity: usize, rate: f64, shapes: &[Shape]) -> Result<()> {
             let ratios = [fastbloom / one, sbbf / one, fastbloom.min(sbbf) / batch, boost / batch];
             let mut cells = vec![format!("{}, {name}", shape.name())];
             cells.extend(times.map(figure));
-            cells.extend(
-                ratios
-                    .into_iter()
-                    .zip(goals)
-                    .map(|(value, goal)| ratio(value, (rate == 0.01).then_some(goal))),
-            );
+            cells
+                .extend((0..4).map(|i| {
+                    table.ratio(RATIOS[i], ratios[i], (rate == 0.01).then_some(goals[i]))
+                }));
             table.row(&cells);
         }
     }
