@@ -131,5 +131,8 @@ impl std::io::Write for Digest {
 
 /// No digest in this build has the name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown digest {0:?}; this build has {all}", all = Digest::available().collect::<Vec<_>>().join(", "))]
+#[error(
+    "unknown digest {0:?}; this build has {all}",
+    all = Vec::from_iter(Digest::available()).join(", ")
+)]
 pub struct UnknownDigest(String);

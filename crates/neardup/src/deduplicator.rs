@@ -123,10 +123,30 @@ impl Deduplicator {
         Explainer { frequencies: Frequencies::count(&distinct, &[]), threshold: self.threshold }
     }
 
-    fn decide<'a>(
+    /// The records' profiles in the order of deciding. `positions` is put in that order too.
+    fn rank<'a>(
         &self,
-        state: &'a State,
-        batch: &'a Batch,
+        records: &[&'a Record],
+        positions: &mut Vec<usize>,
+        settled: usize,
+        frequencies: &Frequencies,
+    ) -> Vec<Profile<'a>> {
+        // They are made before sorting, while the records are read in the order they lie in.
+        let mut profiles = parallel::map(records, Vec::new, |scratch, &record| {
+            Profile::new(record, frequencies, self.threshold, scratch)
+        });
+        if self.keep == Keep::Fullest {
+            let mut order = Vec::from_iter(0..records.len());
+            order[settled..].sort_by_cached_key(|&i| Reverse(profiles[i].features.len() as u32));
+            (*positions, profiles) = order.iter().map(|&i| (positions[i], profiles[i])).unzip();
+        }
+        profiles
+    }
+
+    fn decide(
+        &self,
+        state: &State,
+        batch: &Batch,
         among_themselves: bool,
     ) -> Result<Vec<Verdict>, Error> {
         let settled = state.len();
@@ -143,22 +163,10 @@ impl Deduplicator {
             (0..records.len())
                 .filter(|&i| i < settled || firsts[i] == i && verdicts[i - settled].is_kept()),
         );
-        let matches = {
-            let in_order = Vec::from_iter(ranked.iter().map(|&i| records[i]));
-            let frequencies = Frequencies::count(&in_order, &state.removed_features);
-            let profile = |scratch: &mut _, record: &&'a Record| {
-                Profile::new(record, &frequencies, self.threshold, scratch)
-            };
-            let mut profiles = parallel::map(&in_order, Vec::new, profile);
-            if self.keep == Keep::Fullest {
-                // The profiles are made first, while the records are read in the order they lie in.
-                let mut order = Vec::from_iter(0..ranked.len());
-                order[settled..]
-                    .sort_by_cached_key(|&i| Reverse(profiles[i].features.len() as u32));
-                (ranked, profiles) = order.iter().map(|&i| (ranked[i], profiles[i])).unzip();
-            }
-            search(&profiles, settled, among_themselves, &frequencies, self.threshold)
-        };
+        let in_order = Vec::from_iter(ranked.iter().map(|&i| records[i]));
+        let frequencies = Frequencies::count(&in_order, &state.removed_features);
+        let profiles = self.rank(&in_order, &mut ranked, settled, &frequencies);
+        let matches = search(&profiles, settled, among_themselves, &frequencies, self.threshold);
 
         let original =
             |i: usize| i.checked_sub(settled).map_or(Original::InState(i), Original::InBatch);

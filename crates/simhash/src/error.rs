@@ -17,7 +17,10 @@ pub enum Error {
         value: u64,
     },
     /// No scheme has this name.
-    #[error("unknown scheme {0:?}; there are {names}", names = Vec::from_iter(Scheme::names()).join(", "))]
+    #[error(
+        "unknown scheme {0:?}; there are {names}",
+        names = Vec::from_iter(Scheme::names()).join(", ")
+    )]
     UnknownScheme(String),
     /// The Python schemes are fixed, so they take no seed and no model.
     #[error("the Python schemes take no {0}")]

@@ -1,4 +1,5 @@
-//! `cargo xtask verify`: measures the filters against their promises. `docs/verification.md` has the method.
+//! `cargo xtask verify`: measures the filters against their promises.
+//! `docs/verification.md` has the method.
 
 mod case;
 mod keys;

@@ -201,7 +201,9 @@ macro_rules! call_kernel {
             Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
-            _ => $crate::blocked::kernel::rarely($level, move |level| dispatch!(level, $simd => $kernel)),
+            _ => $crate::blocked::kernel::rarely($level, move |level| {
+                dispatch!(level, $simd => $kernel)
+            }),
         }
     };
 }

@@ -98,7 +98,9 @@ impl<S: Storage> BlockedFilter<S> {
     #[inline]
     fn contains_hashed(&self, hash: Hashed) -> bool {
         by_sections!(self.plan.layout,
-            N => dispatch!(self.level, simd => Probes::<N>::new(self.plan.layout, hash).are_in(simd, self.storage.lines())),
+            N => dispatch!(self.level, simd => {
+                Probes::<N>::new(self.plan.layout, hash).are_in(simd, self.storage.lines())
+            }),
             _ => dispatch!(self.level, simd => self.test(simd, hash)),
         )
     }
@@ -118,13 +120,9 @@ impl<S: Storage> BlockedFilter<S> {
     /// Starts to fetch the key's lines in the first `sections` sections.
     #[inline(always)]
     fn prefetch(&self, hash: Hashed, sections: u8) {
+        let lines = self.storage.lines().as_ptr();
         for section in 0..sections {
-            prefetch(
-                self.storage
-                    .lines()
-                    .as_ptr()
-                    .wrapping_add(self.plan.layout.probe(hash, section).line),
-            );
+            prefetch(lines.wrapping_add(self.plan.layout.probe(hash, section).line));
         }
     }
 }

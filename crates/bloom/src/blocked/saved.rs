@@ -7,7 +7,6 @@ use hashkit::{HasherId, KeyHasher};
 
 use super::buffer::Buffer;
 use super::kernel::{self, LINE_BYTES};
-use super::stages::Load;
 use super::storage::{Borrowed, Line, Owned, Storage};
 use super::{BlockedFilter, BloomFilter, BloomView, Plan};
 use crate::Error;
@@ -57,6 +56,26 @@ impl<S: Storage> BlockedFilter<S> {
     }
 }
 
+/// A filter that can be read from the next four parameters and the next lines of a file.
+pub trait Load<'a>: Sized {
+    /// # Errors
+    /// If the file is damaged or there is no room.
+    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error>;
+}
+
+impl Load<'_> for BloomFilter {
+    fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
+        Self::read_lines(Plan::from_words(reader.parameters()?)?, hasher, reader)
+    }
+}
+
+impl<'a> Load<'a> for BloomView<'a> {
+    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error> {
+        let plan = Plan::from_words(reader.parameters()?)?;
+        Self::from_raw_bytes(reader.borrow(plan.size_in_bytes())?, plan, hasher)
+    }
+}
+
 fn load<'a, F: Load<'a>>(
     source: Source<'a>,
     hasher: Option<KeyHasher>,
@@ -93,11 +112,7 @@ impl BloomFilter {
         BloomView::from_raw_bytes(bytes, plan, hasher)?.to_filter()
     }
 
-    pub(super) fn read_lines(
-        plan: Plan,
-        hasher: KeyHasher,
-        reader: &mut Reader<'_>,
-    ) -> Result<Self, Error> {
+    fn read_lines(plan: Plan, hasher: KeyHasher, reader: &mut Reader<'_>) -> Result<Self, Error> {
         let mut buffer = Buffer::new();
         reader.read_growing(plan.size_in_bytes(), &mut buffer, |buffer, len| {
             buffer.grow(len.div_ceil(LINE_BYTES))?;

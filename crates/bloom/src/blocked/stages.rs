@@ -4,13 +4,14 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u64x8};
-use hashkit::envelope::{Body, Reader};
-use hashkit::{Hashed, Key, KeyHasher};
+use hashkit::envelope::Body;
+use hashkit::{Hashed, Key};
 
 use super::kernel::{ALL_LANES, Layout, covers};
 pub use super::pipeline::{AHEAD, pipeline, record, reset};
+pub use super::saved::Load;
 use super::storage::Storage;
-use super::{BlockedFilter, BloomFilter, BloomView, Plan};
+use super::{BlockedFilter, BloomFilter, Plan};
 use crate::Error;
 
 /// A stage's plan. It may take 14% more than the textbook size rather than 10%: then every stage
@@ -171,24 +172,4 @@ pub fn parameters(plan: &Plan) -> [u64; 4] {
 /// Writes a stage's lines.
 pub fn write<S: Storage>(stage: &BlockedFilter<S>, body: &mut Body<'_>) {
     stage.write_lines(body);
-}
-
-/// A filter that can be read from the next four parameters and the next lines of a file.
-pub trait Load<'a>: Sized {
-    /// # Errors
-    /// If the file is damaged or there is no room.
-    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error>;
-}
-
-impl Load<'_> for BloomFilter {
-    fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
-        Self::read_lines(Plan::from_words(reader.parameters()?)?, hasher, reader)
-    }
-}
-
-impl<'a> Load<'a> for BloomView<'a> {
-    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error> {
-        let plan = Plan::from_words(reader.parameters()?)?;
-        Self::from_raw_bytes(reader.borrow(plan.size_in_bytes())?, plan, hasher)
-    }
 }

@@ -104,8 +104,12 @@ pub fn run(options: &Options) -> Result<()> {
             )
         };
         output.json(&json!({
-            "match": why.rule.is_match(), "rule": format!("{:?}", why.rule), "reason": why.rule.to_string(),
-            "score": rounded(why.score), "threshold": rounded(threshold), "shared_features": why.shared_features,
+            "match": why.rule.is_match(),
+            "rule": format!("{:?}", why.rule),
+            "reason": why.rule.to_string(),
+            "score": rounded(why.score),
+            "threshold": rounded(threshold),
+            "shared_features": why.shared_features,
             "a": { "features": in_a, "passages": passages(&why.first) },
             "b": { "features": in_b, "passages": passages(&why.second) },
         }))?;

@@ -20,7 +20,7 @@ pub struct Options {
     paths: Paths,
     /// How to hash; the Python ones match those packages bit for bit
     #[arg(long, value_name = "NAME", default_value = "default")]
-    #[arg(value_parser = PossibleValuesParser::new(Scheme::names()).try_map(|name| name.parse::<Scheme>()))]
+    #[arg(value_parser = scheme_names())]
     scheme: Scheme,
     /// The width: 64, 128 or 256, or 1 to 128 for the Python schemes [default: 64; python-hashes: 96]
     #[arg(long, value_name = "N")]
@@ -35,16 +35,27 @@ pub struct Options {
     input: RecordInput,
 }
 
+fn scheme_names() -> impl TypedValueParser<Value = Scheme> {
+    PossibleValuesParser::new(Scheme::names()).try_map(|name| name.parse::<Scheme>())
+}
+
 pub fn run(options: &Options) -> Result<()> {
     files::check_apart([], &options.paths.inputs)?;
     let hasher =
         SimHasher::new(options.scheme.with_bits(options.bits.unwrap_or(options.scheme.bits()))?)?;
     let (mut output, mut total) = (Output::new(), 0);
     options.input.read(&options.paths.inputs, |chunk| {
-        for (record, fingerprint) in chunk.records.iter().zip(hasher.fingerprint_many(chunk.records)) {
-            let written = if options.decimal { fingerprint.to_decimal() } else { fingerprint.to_hex() };
+        for (record, fingerprint) in
+            chunk.records.iter().zip(hasher.fingerprint_many(chunk.records))
+        {
+            let written =
+                if options.decimal { fingerprint.to_decimal() } else { fingerprint.to_hex() };
             if options.json {
-                output.json(&json!({ "id": record.id, "fingerprint": written, "has_features": fingerprint.has_features() }))?;
+                output.json(&json!({
+                    "id": record.id,
+                    "fingerprint": written,
+                    "has_features": fingerprint.has_features(),
+                }))?;
             } else {
                 output.line(format_args!("{}\t{written}", cell(&record.id)))?;
             }

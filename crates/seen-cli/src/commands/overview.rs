@@ -62,12 +62,14 @@ impl<'a> Overview<'a> {
 
     fn to_json(&self) -> serde_json::Value {
         let record = |i| json!({ "id": self.ids.get(i), "excerpt": self.excerpts.get(i) });
-        let pair = |(i, link): (usize, Link)| json!({ "score": rounded(link.score), "removed": record(i), "kept": record(link.kept) });
+        let bar = |&(from, count): &_| json!({ "from": rounded(from), "count": count });
+        let group = |&(size, kept): &_| json!({ "size": size, "kept": record(kept) });
+        let pair = |(i, Link { kept, score })| json!({ "score": rounded(score), "removed": record(i), "kept": record(kept) });
         json!({
             "records": self.links.len(),
             "removed": self.removed.len(),
-            "histogram": Vec::from_iter(self.histogram.iter().map(|&(from, count)| json!({ "from": rounded(from), "count": count }))),
-            "largest_groups": Vec::from_iter(self.groups.iter().map(|&(size, kept)| json!({ "size": size, "kept": record(kept) }))),
+            "histogram": Vec::from_iter(self.histogram.iter().map(bar)),
+            "largest_groups": Vec::from_iter(self.groups.iter().map(group)),
             "borderline": Vec::from_iter(self.borderline().map(pair)),
         })
     }

@@ -47,7 +47,10 @@ pub fn run(options: &Options) -> Result<()> {
             saved
         }
         (None, rate) => {
-            let rate = rate.context("uniq can drop a line that it has not seen, so it needs --rate; --rate 1e-9 loses at most one in a billion")?;
+            let rate = rate.context(
+                "uniq can drop a line that it has not seen, so it needs --rate; \
+                 --rate 1e-9 loses at most one in a billion",
+            )?;
             ScalableBloomFilter::builder(rate).first_capacity(FIRST_CAPACITY).build()?
         }
     };

@@ -16,7 +16,8 @@ use anyhow::{Result, bail, ensure};
 #[group(skip)]
 pub struct Limit {
     /// Refuse a longer line or record
-    #[arg(long = "max-record-size", value_name = "SIZE", default_value = "64MiB", value_parser = |size: &str| parse_size::parse_size(size))]
+    #[arg(long = "max-record-size", value_name = "SIZE", default_value = "64MiB")]
+    #[arg(value_parser = |size: &str| parse_size::parse_size(size))]
     bytes: u64,
 }
 

@@ -4,6 +4,8 @@
 
 use std::ops::{ControlFlow, Range};
 
+use fearless_simd::{Level, dispatch};
+
 use crate::{Error, Fingerprint, Index, Scheme};
 
 /// Bounds the memory at about a gigabyte.
@@ -87,7 +89,7 @@ impl Graph {
             sets.iter().map(|set| set.iter().map(|(_, word)| word.count_ones()).sum::<u32>()),
         );
         let mut dense = vec![0; self.texts.len().div_ceil(64)];
-        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => for (a, node) in self.nodes.iter().enumerate() {
+        dispatch!(Level::new(), _ => for (a, node) in self.nodes.iter().enumerate() {
             sets[a].iter().for_each(|&(place, word)| dense[place] = word);
             for b in node.neighbours.iter().map(|&b| b as usize).take_while(|&b| b < a) {
                 let mut shared = 0;

@@ -146,7 +146,8 @@ impl Extractor {
         let tokens = self.features.len();
         self.features.resize((2 * tokens).saturating_sub(1), 0);
         let (tokens, pairs) = self.features.split_at_mut(tokens);
-        dispatch!(self.level, _ => for (pair, (first, second)) in pairs.iter_mut().zip(tokens.iter().zip(tokens.iter().skip(1))) {
+        let neighbours = tokens.iter().zip(tokens.iter().skip(1));
+        dispatch!(self.level, _ => for (pair, (first, second)) in pairs.iter_mut().zip(neighbours) {
             *pair = hash_pair(*first, *second);
         });
     }
