@@ -160,7 +160,8 @@ fn growth(real: &[String]) -> Result<()> {
     );
     let template =
         real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
-    let kinds: [(&str, &dyn Fn(usize) -> Result<Vec<String>>); 4] = [
+    type Maker<'a> = &'a dyn Fn(usize) -> Result<Vec<String>>;
+    let kinds: [(&str, Maker<'_>); 4] = [
         ("real text", &records),
         ("one template", &|len| {
             Ok(real[..len]
