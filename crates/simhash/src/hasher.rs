@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hashkit::{Seed, mix};
+use fearless_simd::Level;
+use hashkit::{KeyHasher, Seed, mix};
+use seen_text::Extractor;
 
 use crate::python::{self, simhash::Shingler};
 use crate::scheme::{Native, Recipe};
-use crate::text::{Extractor, hash_bytes};
 use crate::vote::vote;
 use crate::{Error, Fingerprint, IdfModel, Scheme, Weights, parallel};
 
@@ -19,6 +20,7 @@ pub struct SimHasher {
     scheme: Scheme,
     scheme_tag: u32,
     model: Option<Arc<IdfModel>>,
+    level: Level,
     extractor: Extractor,
     shingler: Shingler,
     python_hashes: Vec<u128>,
@@ -57,6 +59,7 @@ impl SimHasher {
             scheme,
             scheme_tag: scheme.tag(),
             model,
+            level: Level::new(),
             extractor,
             shingler,
             python_hashes,
@@ -77,10 +80,12 @@ impl SimHasher {
         self.python_hashes.clear();
         let has_features = match self.scheme.recipe {
             Recipe::Native(native) => {
-                self.extractor.extract(text, native.features, native.weights);
-                let has_features = !self.extractor.features.is_empty();
+                native.features.find(text, &mut self.extractor);
+                native.weights.apply(&mut self.extractor);
+                let has_features = !self.extractor.features().is_empty();
                 if !has_features {
-                    self.extractor.features.push(hash_bytes(text.as_bytes()));
+                    let whole_text = KeyHasher::DEFAULT.hash_to_width(text, false).low();
+                    self.extractor.features_mut().push(whole_text);
                 }
                 has_features
             }
@@ -99,7 +104,7 @@ impl SimHasher {
     /// match exactly. There are none for the Python schemes.
     pub fn fingerprint_with_features(&mut self, text: &str) -> (Fingerprint, &[u64]) {
         let fingerprint = self.fingerprint(text);
-        (fingerprint, if fingerprint.has_features { &self.extractor.features } else { &[] })
+        (fingerprint, if fingerprint.has_features { self.extractor.features() } else { &[] })
     }
 
     /// Each text's fingerprint. With the `rayon` feature, all threads share the work.
@@ -168,7 +173,10 @@ impl SimHasher {
     fn adopt(&mut self, tokens: impl Iterator<Item: AsRef<str>>, weights: Weights) {
         self.python_hashes.clear();
         match self.scheme.recipe {
-            Recipe::Native(_) => self.extractor.adopt(tokens, weights),
+            Recipe::Native(_) => {
+                self.extractor.adopt(tokens);
+                weights.apply(&mut self.extractor);
+            }
             Recipe::PythonSimhash { .. } => {
                 self.python_hashes.extend(
                     tokens.map(|token| python::simhash::hash_token(token.as_ref().as_bytes())),
@@ -196,17 +204,17 @@ impl SimHasher {
         if let Some(model) = &self.model {
             self.weights.clear();
             self.weights
-                .extend(self.extractor.features.iter().map(|&feature| model.weight(feature)));
+                .extend(self.extractor.features().iter().map(|&feature| model.weight(feature)));
         }
         self.vote(self.model.is_some())
     }
 
     fn vote(&mut self, weighted: bool) -> Fingerprint {
-        let (level, bits, tie) = (self.extractor.level, self.scheme.bits(), self.scheme.tie());
+        let (level, bits, tie) = (self.level, self.scheme.bits(), self.scheme.tie());
         let weights = weighted.then_some(self.weights.as_slice());
         let (words, features) = match self.scheme.recipe {
             Recipe::Native(Native { seed, .. }) => {
-                let features = &mut self.extractor.features;
+                let features = self.extractor.features_mut();
                 if seed != Seed::DEFAULT {
                     let salt = mix(seed.get());
                     features.iter_mut().for_each(|feature| *feature = mix(*feature ^ salt));

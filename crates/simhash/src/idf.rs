@@ -5,9 +5,9 @@ use std::fmt;
 use foldhash::HashMap;
 use hashkit::envelope::{Body, Kind, Reader, Save, Source};
 use hashkit::mix;
+use seen_text::Extractor;
 
-use crate::text::Extractor;
-use crate::{Error, Features, FormatError, Weights};
+use crate::{Error, Features, FormatError};
 
 /// Weights are whole multiples of one part in this many, so that sums are exact in any order.
 const WEIGHT_SCALE: f64 = 65536.0;
@@ -50,7 +50,7 @@ impl IdfModel {
 
     /// Counts one document.
     pub fn insert(&mut self, text: &str) {
-        self.extractor.extract(text, self.features, Weights::Set);
+        self.features.find(text, &mut self.extractor);
         self.count_extracted();
     }
 
@@ -61,14 +61,15 @@ impl IdfModel {
 
     /// Counts one document of your own tokens.
     pub fn insert_tokens(&mut self, tokens: impl IntoIterator<Item: AsRef<str>>) {
-        self.extractor.adopt(tokens.into_iter(), Weights::Set);
+        self.extractor.adopt(tokens.into_iter());
         self.count_extracted();
     }
 
     fn count_extracted(&mut self) {
-        let features = std::mem::take(&mut self.extractor.features);
+        self.extractor.drop_repeats();
+        let features = std::mem::take(self.extractor.features_mut());
         self.count(&features);
-        self.extractor.features = features;
+        *self.extractor.features_mut() = features;
     }
 
     pub(crate) fn count(&mut self, distinct_features: &[u64]) {

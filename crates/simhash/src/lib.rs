@@ -11,8 +11,6 @@ mod index;
 pub mod parallel;
 mod python;
 mod scheme;
-mod text;
-mod unicode;
 mod vote;
 
 pub use cluster::{Clusterer, Clustering, Linkage};
@@ -24,7 +22,7 @@ pub use hashkit::envelope::FormatError;
 pub use idf::IdfModel;
 pub use index::{Index, Match, Pair};
 pub use scheme::{Features, Scheme, Weights};
-pub use text::words;
+pub use seen_text::words;
 
 /// Every SIMD level that this processor has.
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use hashkit::{KeyHasher, Seed};
+use seen_text::Extractor;
 
 use crate::vote::Tie;
 use crate::{Error, FormatError};
@@ -24,6 +25,15 @@ pub enum Features {
 }
 
 impl Features {
+    /// Leaves the features of this kind in `extractor`, with their repeats.
+    pub(crate) fn find(self, text: &str, extractor: &mut Extractor) {
+        match self {
+            Self::WordsAndPairs => extractor.find_words_and_pairs(text),
+            Self::CharNgrams(n) => extractor.find_char_ngrams(text, n.into()),
+            Self::WordNgrams(n) => extractor.find_word_ngrams(text, n.into()),
+        }
+    }
+
     pub(crate) fn validate(self) -> Result<Self, Error> {
         Error::check(self.to_words()[1] > 0, "n of an n-gram", "at least 1", 0).map(|()| self)
     }
@@ -55,6 +65,14 @@ pub enum Weights {
     Set,
     /// Each time. Common words then make all long texts alike.
     Count,
+}
+
+impl Weights {
+    pub(crate) fn apply(self, extractor: &mut Extractor) {
+        if self == Self::Set {
+            extractor.drop_repeats();
+        }
+    }
 }
 
 /// Names the features, weights, hash, seed, tie rule and width of fingerprints.

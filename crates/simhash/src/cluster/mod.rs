@@ -5,10 +5,10 @@ mod partition;
 
 use fearless_simd::Level;
 use foldhash::HashMap;
+use seen_text::Extractor;
 
-use crate::text::Extractor;
 use crate::vote::{Tie, vote};
-use crate::{Error, Features, Fingerprint, IdfModel, Scheme, Weights, parallel};
+use crate::{Error, Features, Fingerprint, IdfModel, Scheme, parallel};
 use graph::Graph;
 use partition::partition;
 
@@ -88,8 +88,9 @@ impl Clusterer {
     /// If `min_distance` or `max_rounds` is 0, or there are over 50 million pairs of neighbours.
     pub fn cluster(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Clustering, Error> {
         self.iterate(&parallel::map(texts, Extractor::default, |extractor, text| {
-            extractor.extract(text.as_ref(), Features::WordsAndPairs, Weights::Set);
-            extractor.features.clone()
+            extractor.find_words_and_pairs(text.as_ref());
+            extractor.drop_repeats();
+            extractor.features().to_vec()
         }))
     }
 
@@ -103,8 +104,9 @@ impl Clusterer {
     ) -> Result<Clustering, Error> {
         let mut extractor = Extractor::default();
         self.iterate(&Vec::from_iter(texts.into_iter().map(|tokens| {
-            extractor.adopt(tokens.into_iter(), Weights::Set);
-            extractor.features.clone()
+            extractor.adopt(tokens.into_iter());
+            extractor.drop_repeats();
+            extractor.features().to_vec()
         })))
     }
 

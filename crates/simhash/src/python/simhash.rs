@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use md5::{Digest, Md5};
-
-use crate::unicode::CharSet;
+use seen_text::CharSet;
 
 const GRAM: usize = 4;
 const CACHE_BITS: u32 = 17;

@@ -8,8 +8,9 @@ const SPARSE_UP_TO: usize = 1 << 14;
 
 const GROUP: usize = 8;
 
-#[derive(Clone)]
-pub(crate) struct Distinct {
+/// Drops repeated hashes from a list, in a table that is kept from one list to the next.
+#[derive(Clone, Debug)]
+pub struct Distinct {
     slots: Vec<u64>,
     /// Random, so that no text can be written to pile up in one slot. Results do not depend on it.
     scatter: u64,
@@ -22,7 +23,7 @@ impl Default for Distinct {
 }
 
 impl Distinct {
-    /// Keeps the first of each feature, in order.
+    /// Keeps the first of each feature, in order. The features must be well-mixed hashes.
     pub fn retain(&mut self, features: &mut Vec<u64>) {
         let room = if features.len() <= SPARSE_UP_TO {
             4 * features.len()

@@ -1,27 +1,25 @@
 //! From text to hashed features.
 
-mod distinct;
-mod fold;
+pub(crate) mod fold;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64};
 use hashkit::{KeyHasher, mix};
 
-use crate::{Features, Weights};
-use distinct::Distinct;
+use crate::Distinct;
 use fold::Folded;
 
 /// Scripts that write no spaces between words are cut into runs of this many characters. Their
 /// alphabets are small, so single characters would make all long texts alike.
 const UNSPACED_RUN: usize = 3;
 
-/// A text's words, as every scheme but the Python ones sees them.
+/// Returns a text's words, as every SimHash scheme but the Python ones sees them.
 ///
 /// The text is put in NFKC and lower case. A word is a run of letters, marks and numbers, or one
 /// Han, kana or Hangul character.
 ///
 /// ```
-/// assert_eq!(simhash::words("Ｒｕｓｔ 2024: 東京, Café!"), ["rust", "2024", "東", "京", "café"]);
+/// assert_eq!(seen_text::words("Ｒｕｓｔ 2024: 東京, Café!"), ["rust", "2024", "東", "京", "café"]);
 /// ```
 pub fn words(text: &str) -> Vec<String> {
     let mut folded = Folded::default();
@@ -51,7 +49,7 @@ fn hash_short(little_endian: u64) -> u64 {
 }
 
 #[inline(always)]
-pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+fn hash_bytes(bytes: &[u8]) -> u64 {
     KeyHasher::DEFAULT.hash_to_width(bytes, false).low()
 }
 
@@ -65,12 +63,13 @@ fn load(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(*bytes[at..].first_chunk().expect("folded text is padded"))
 }
 
-/// Finds features, in buffers that are kept from one text to the next.
-#[derive(Clone)]
-pub(crate) struct Extractor {
-    pub level: Level,
-    /// The last text's features.
-    pub features: Vec<u64>,
+/// Finds the hashed features of SimHash, in buffers that are kept from one text to the next.
+///
+/// The hashes never change, because fingerprints are stored. `docs/formats.md` specifies them.
+#[derive(Clone, Debug)]
+pub struct Extractor {
+    level: Level,
+    features: Vec<u64>,
     folded: Folded,
     distinct: Distinct,
 }
@@ -87,34 +86,50 @@ impl Default for Extractor {
 }
 
 impl Extractor {
-    pub fn extract(&mut self, text: &str, kind: Features, weights: Weights) {
-        self.features.clear();
-        self.folded.fold(self.level, text);
-        match kind {
-            Features::WordsAndPairs => {
-                self.push_tokens();
-                self.push_pairs();
-            }
-            Features::WordNgrams(n) => {
-                self.push_tokens();
-                self.join_runs(n.into());
-            }
-            Features::CharNgrams(n) => self.push_char_runs(n.into()),
-        }
-        self.apply(weights);
+    /// Makes the features each of the text's [`words`], and then each two in a row.
+    pub fn find_words_and_pairs(&mut self, text: &str) {
+        self.start(text);
+        self.push_tokens();
+        self.push_pairs();
     }
 
-    /// Takes the caller's tokens as the features.
-    pub fn adopt(&mut self, tokens: impl Iterator<Item: AsRef<str>>, weights: Weights) {
+    /// Makes the features each run of `n` words. A text with fewer has one feature.
+    pub fn find_word_ngrams(&mut self, text: &str, n: usize) {
+        self.start(text);
+        self.push_tokens();
+        self.join_runs(n);
+    }
+
+    /// Makes the features each run of `n` characters, leaving out all that lies between words.
+    pub fn find_char_ngrams(&mut self, text: &str, n: usize) {
+        self.start(text);
+        self.push_char_runs(n);
+    }
+
+    /// Makes the features the caller's own tokens, exactly as they are given.
+    pub fn adopt(&mut self, tokens: impl Iterator<Item: AsRef<str>>) {
         self.features.clear();
         self.features.extend(tokens.map(|token| hash_token(token.as_ref().as_bytes())));
-        self.apply(weights);
     }
 
-    fn apply(&mut self, weights: Weights) {
-        if weights == Weights::Set {
-            self.distinct.retain(&mut self.features);
-        }
+    /// Keeps only the first of each feature.
+    pub fn drop_repeats(&mut self) {
+        self.distinct.retain(&mut self.features);
+    }
+
+    /// Returns the features that were found last.
+    pub fn features(&self) -> &[u64] {
+        &self.features
+    }
+
+    /// Returns the features that were found last, to be changed in place.
+    pub fn features_mut(&mut self) -> &mut Vec<u64> {
+        &mut self.features
+    }
+
+    fn start(&mut self, text: &str) {
+        self.features.clear();
+        self.folded.fold(self.level, text);
     }
 
     /// Finds the starts of words 64 bytes at a time, and the end of a short word within one load.
@@ -241,6 +256,13 @@ fn has_unspaced_script(word: &[u8]) -> bool {
 mod tests {
     use super::*;
 
+    #[derive(Clone, Copy, Debug)]
+    enum Features {
+        WordsAndPairs,
+        CharNgrams(usize),
+        WordNgrams(usize),
+    }
+
     /// The features as `docs/formats.md` describes them.
     fn reference(text: &str, kind: Features) -> Vec<u64> {
         fn runs<T>(items: &[T], n: usize) -> std::slice::Windows<'_, T> {
@@ -264,8 +286,8 @@ mod tests {
             Features::WordsAndPairs => {
                 tokens.iter().copied().chain(tokens.windows(2).map(joined)).collect()
             }
-            Features::WordNgrams(n) => runs(&tokens, n.into()).map(joined).collect(),
-            Features::CharNgrams(n) => char_runs(&words(text).concat(), n.into()),
+            Features::WordNgrams(n) => runs(&tokens, n).map(joined).collect(),
+            Features::CharNgrams(n) => char_runs(&words(text).concat(), n),
         }
     }
 
@@ -299,12 +321,16 @@ mod tests {
                     (0..random.usize(..40)).map(|_| pieces[random.usize(..choices)]),
                 );
                 let mut expected = reference(&text, kind);
-                extractor.extract(&text, kind, Weights::Count);
+                match kind {
+                    Features::WordsAndPairs => extractor.find_words_and_pairs(&text),
+                    Features::CharNgrams(n) => extractor.find_char_ngrams(&text, n),
+                    Features::WordNgrams(n) => extractor.find_word_ngrams(&text, n),
+                }
                 assert_eq!(extractor.features, expected, "{kind:?} of {text:?} at {level:?}");
 
                 let mut seen = std::collections::HashSet::new();
                 expected.retain(|&feature| seen.insert(feature));
-                extractor.extract(&text, kind, Weights::Set);
+                extractor.drop_repeats();
                 assert_eq!(extractor.features, expected);
             }
         }

@@ -2,17 +2,23 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
-pub(crate) struct CharSet(ClassUnicode);
+/// A set of characters, such as the letters of one version of Unicode.
+#[derive(Clone, Debug)]
+pub struct CharSet(ClassUnicode);
 
 impl CharSet {
-    /// From a character class as a regular expression writes it.
+    /// Parses a character class as a regular expression writes it, such as `[\p{L}_]`.
+    ///
+    /// # Panics
+    /// Panics if `class` is anything else.
     pub fn new(class: &str) -> Self {
         match regex_syntax::parse(class).map(|parsed| parsed.into_kind()) {
             Ok(HirKind::Class(Class::Unicode(set))) => Self(set),
-            other => unreachable!("{class} is not a character class: {other:?}"),
+            other => panic!("{class} is not a character class: {other:?}"),
         }
     }
 
+    /// Returns whether the set has `c`.
     pub fn contains(&self, c: char) -> bool {
         let ranges = self.0.ranges();
         ranges

@@ -19,17 +19,17 @@ use fearless_simd::{Level, dispatch, u8x32};
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::unicode::CharSet;
+use crate::CharSet;
 
 /// How many spaces follow the folded text, so that readers can load whole vectors.
 pub(super) const PADDING: usize = 72;
 
 static IN_WORDS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"[\p{L}\p{N}\p{Mn}\p{Mc}]"));
-static IGNORED: LazyLock<CharSet> =
+pub(crate) static IGNORED: LazyLock<CharSet> =
     LazyLock::new(|| CharSet::new(r"\p{Default_Ignorable_Code_Point}"));
 
 /// Blocks rather than scripts, because blocks never change.
-fn stands_alone(c: char) -> bool {
+pub(crate) fn stands_alone(c: char) -> bool {
     matches!(c,
         '\u{3005}'..='\u{31FF}' // iteration marks, kana, Bopomofo
         | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}' // Han
@@ -85,7 +85,7 @@ fn learn(c: char, slot: &AtomicU64) -> u64 {
 }
 
 /// Folded text, in a buffer that is kept from one text to the next.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Folded {
     /// At least [`PADDING`] longer than the text.
     pub bytes: Vec<u8>,
