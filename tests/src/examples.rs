@@ -1,4 +1,4 @@
-//! A small value of every saved kind. `golden/` holds them as the first release saved them.
+//! A small value of every saved kind. `golden/` holds each as the release that brought it saved it.
 
 use bloom::{
     BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, Key, KeyHasher, Plan, Seed,
@@ -83,6 +83,6 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("index-96", index(Scheme::PYTHON_HASHES)?),
         ("index-256", index(Scheme::DEFAULT.with_bits(256)?.with_seed(7)?)?),
         ("idf", model.to_bytes()),
-        ("state", state.to_bytes()),
+        ("state-2", state.to_bytes()),
     ])
 }

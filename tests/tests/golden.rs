@@ -20,7 +20,9 @@ const CLASSIC: [&[u8]; 3] =
     golden!("classic", "classic-sha256", "classic-partitioned-md5"; ".seen");
 const SCALABLE: [&[u8]; 1] = golden!("scalable"; ".seen");
 const INDEXES: [&[u8]; 3] = golden!("index-64", "index-96", "index-256"; ".seen");
-const OTHERS: [&[u8]; 2] = golden!("idf", "state"; ".seen");
+const OTHERS: [&[u8]; 2] = golden!("idf", "state-2"; ".seen");
+/// Versions that still open, but that are no longer written.
+const FORMER: [&[u8]; 1] = golden!("state"; ".seen");
 
 #[test]
 fn every_platform_saves_the_same_bytes() {
@@ -62,13 +64,14 @@ fn saved_indexes_and_states_find_their_texts() {
                 .all(|(id, fingerprint)| index.within(fingerprint, 0).unwrap()[0].id == id)
         );
     }
-    let state = State::from_bytes(OTHERS[1]).unwrap();
-    let verdicts = Deduplicator::new().check(&state, &Batch::from_texts(&TEXTS)).unwrap();
-    assert_eq!(
-        Vec::from_iter(verdicts.iter().map(|verdict| verdict.duplicate().unwrap().of)),
-        [0, 0, 1, 2].map(Original::InState)
-    );
-    assert_eq!(state.name(0), Some("text 1"));
+    for state in [FORMER[0], OTHERS[1]].map(|bytes| State::from_bytes(bytes).unwrap()) {
+        let verdicts = Deduplicator::new().check(&state, &Batch::from_texts(&TEXTS)).unwrap();
+        assert_eq!(
+            Vec::from_iter(verdicts.iter().map(|verdict| Some(verdict.duplicate()?.of))),
+            [Some(0), Some(0), Some(1), None].map(|position| position.map(Original::InState))
+        );
+        assert_eq!((state.len(), state.name(0)), (3, Some("text 1")));
+    }
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn a_short_file_that_declares_17_gb_allocates_little() {
         ("classic", 64, 512 * lines),
         ("index-64", 104, 4 * lines),
         ("idf", 56, 4 * lines),
-        ("state", 40, lines),
+        ("state-2", 40, lines),
     ] {
         let mut bytes =
             examples::saved().unwrap().into_iter().find(|example| example.0 == name).unwrap().1;

@@ -20,7 +20,7 @@ use xshell::Shell;
 enum Task {
     /// Measure the filters against the false-positive rates that they promise
     Verify(verify::Options),
-    /// Score near-duplicate detection on labelled JSON Lines files
+    /// Measure what deduplication loses and finds on labelled JSON Lines files
     Quality(quality::Options),
     /// Time seen beside its rivals
     Bench(bench::Options),

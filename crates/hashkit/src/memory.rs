@@ -24,6 +24,13 @@ pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
     try_zeroed(len).expect("out of memory")
 }
 
+/// Returns an empty vector with room for `len` values, in huge pages if it is large.
+pub fn with_capacity<T>(len: usize) -> Vec<T> {
+    let values = Vec::with_capacity(len);
+    prefer_huge_pages(core::ptr::slice_from_raw_parts(values.as_ptr(), len));
+    values
+}
+
 /// Lengthens `values` with zeroes, reserving no more than that.
 pub fn try_grow<T: bytemuck::Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Option<()> {
     if values.is_empty() {

@@ -1,31 +1,19 @@
-//! The settings, and the steps from records to verdicts.
+//! The settings, and the ways to apply them.
 
-use std::cmp::Reverse;
-
-use simhash::parallel;
-
-use crate::batch::{Record, first_copies};
-use crate::candidates::Profile;
-use crate::frequencies::Frequencies;
-use crate::search::search;
-use crate::{Batch, Duplicate, Error, Explainer, Original, Rule, State, Verdict};
-
-/// Which record of a group is kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Keep {
-    /// The one with the most features, and the first among equals.
-    #[default]
-    Fullest,
-    /// The first.
-    First,
-}
+use crate::compare::Setting;
+use crate::stages::confirm::Link;
+use crate::{
+    Batch, Duplicate, Error, Explainer, Explanation, Keep, Original, State, Verdict, explain,
+    in_memory,
+};
 
 /// Decides which records to keep.
+///
+/// Whether two records match depends on those two alone. An empty or blank record is always kept.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Deduplicator {
-    threshold: f32,
+    setting: Setting,
     keep: Keep,
 }
 
@@ -36,157 +24,130 @@ impl Default for Deduplicator {
 }
 
 impl Deduplicator {
-    /// The default: a threshold of 0.6, which allows about a quarter of the words to differ.
+    /// Removes a record for one that says what it says, at a score of 0.6 or more.
     pub const fn new() -> Self {
-        Self { threshold: 0.6, keep: Keep::Fullest }
+        Self::with(Setting::SameFacts { threshold: 0.6 })
     }
 
-    /// A threshold of 0.8: about an eighth.
+    /// Removes only records whose bytes are equal.
+    pub const fn exact() -> Self {
+        Self::with(Setting::SameBytes)
+    }
+
+    /// Does what [`new`](Self::new) does, at a score of 0.8 or more.
     pub const fn strict() -> Self {
-        Self { threshold: 0.8, ..Self::new() }
+        Self::with(Setting::SameFacts { threshold: 0.8 })
     }
 
-    /// A threshold of 0.5: about a third.
+    /// Removes similar records even if their facts differ, at a score of 0.5 or more.
+    ///
+    /// This suits spam, logs, rewordings and web crawls. Pages with a passage of their own stay.
     pub const fn loose() -> Self {
-        Self { threshold: 0.5, ..Self::new() }
+        Self::with(Setting::Similar { threshold: 0.5 })
     }
 
-    /// Another least score for a match.
+    /// Does what [`new`](Self::new) does, with another least score. At 1, duplicates must have the
+    /// same tokens in the same order.
     ///
     /// # Errors
-    /// Unless it is above 0 and at most 1.
+    /// Fails unless the threshold is above 0 and at most 1.
     pub fn with_threshold(threshold: f32) -> Result<Self, Error> {
-        match threshold > 0.0 && threshold <= 1.0 {
-            true => Ok(Self { threshold, ..Self::new() }),
-            false => Err(Error::Threshold(threshold)),
+        match threshold {
+            1.0 => Ok(Self::with(Setting::SameTokens)),
+            _ if threshold > 0.0 && threshold < 1.0 => {
+                Ok(Self::with(Setting::SameFacts { threshold }))
+            }
+            _ => Err(Error::Threshold(threshold)),
         }
     }
 
-    /// Which record of a group to keep.
+    const fn with(setting: Setting) -> Self {
+        Self { setting, keep: Keep::Fullest }
+    }
+
+    /// Chooses which record of a group to keep.
     pub const fn keep(self, keep: Keep) -> Self {
         Self { keep, ..self }
     }
 
-    /// The least score for a match.
+    /// Returns the least score for a match.
     pub fn threshold(&self) -> f32 {
-        self.threshold
+        self.setting.threshold()
     }
 
-    /// A verdict for each text, in order.
+    /// Returns a verdict for each text, in order.
     ///
     /// # Errors
-    /// If there are 2^32 texts or more.
+    /// Fails if there are 2^32 texts or more.
     pub fn deduplicate(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Verdict>, Error> {
-        self.deduplicate_batch(&Batch::from_texts(texts))
+        check_count(texts.len())?;
+        let texts = Vec::from_iter(texts.iter().map(AsRef::as_ref));
+        let removals = in_memory::deduplicate(&texts, self.setting, self.keep);
+        Ok(removals.into_iter().map(|removal| verdict(removal, Original::InBatch)).collect())
     }
 
-    /// [`deduplicate`](Self::deduplicate) for texts that were never in memory together.
+    /// Does what [`deduplicate`](Self::deduplicate) does, for texts that came piece by piece.
     ///
     /// # Errors
-    /// The same.
+    /// Fails if there are 2^32 texts or more.
     pub fn deduplicate_batch(&self, batch: &Batch) -> Result<Vec<Verdict>, Error> {
-        self.decide(&State::new(), batch, true)
+        self.deduplicate(&batch.texts())
     }
 
     /// Deduplicates a batch against `state` and within itself, and adds the kept records to `state`
     /// under the names that `name` gives their positions. Records in `state` always stay kept.
     ///
     /// # Errors
-    /// If there are 2^32 records or more in all; then `state` is unchanged.
+    /// Fails if there are 2^32 records or more in all, and then leaves `state` unchanged.
     pub fn update(
         &self,
         state: &mut State,
         batch: Batch,
-        name: impl FnMut(usize) -> String,
+        mut name: impl FnMut(usize) -> String,
     ) -> Result<Vec<Verdict>, Error> {
-        let verdicts = self.decide(state, &batch, true)?;
-        state.absorb(batch, &verdicts, name);
-        Ok(verdicts)
-    }
-
-    /// Matches a batch against `state` alone, such as a training set against a test set. Its
-    /// records are not compared with one another.
-    ///
-    /// # Errors
-    /// As [`update`](Self::update).
-    pub fn check(&self, state: &State, batch: &Batch) -> Result<Vec<Verdict>, Error> {
-        self.decide(state, batch, false)
-    }
-
-    /// Explains pairs of texts as they are judged within `corpus`. With an empty corpus nothing is
-    /// known to be common, so nothing counts as a template.
-    pub fn explainer(&self, corpus: &Batch) -> Explainer {
-        let records = Vec::from_iter(&corpus.records);
-        let firsts = first_copies(&records);
-        let distinct =
-            Vec::from_iter((0..records.len()).filter(|&i| firsts[i] == i).map(|i| records[i]));
-        Explainer { frequencies: Frequencies::count(&distinct, &[]), threshold: self.threshold }
-    }
-
-    /// The records' profiles in the order of deciding. `positions` is put in that order too.
-    fn rank<'a>(
-        &self,
-        records: &[&'a Record],
-        positions: &mut Vec<usize>,
-        settled: usize,
-        frequencies: &Frequencies,
-    ) -> Vec<Profile<'a>> {
-        // They are made before sorting, while the records are read in the order they lie in.
-        let mut profiles = parallel::map(records, Vec::new, |scratch, &record| {
-            Profile::new(record, frequencies, self.threshold, scratch)
-        });
-        if self.keep == Keep::Fullest {
-            let mut order = Vec::from_iter(0..records.len());
-            order[settled..].sort_by_cached_key(|&i| Reverse(profiles[i].features.len() as u32));
-            (*positions, profiles) = order.iter().map(|&i| (positions[i], profiles[i])).unzip();
-        }
-        profiles
-    }
-
-    fn decide(
-        &self,
-        state: &State,
-        batch: &Batch,
-        among_themselves: bool,
-    ) -> Result<Vec<Verdict>, Error> {
-        let settled = state.len();
-        let records = Vec::from_iter(state.records.iter().chain(&batch.records));
-        u32::try_from(records.len()).map_err(|_| Error::TooManyRecords(records.len()))?;
-
-        let earlier =
-            |record| state.earlier_removal(record).map_or(Verdict::Kept, Verdict::Removed);
-        let mut verdicts = Vec::from_iter(batch.records.iter().map(earlier));
-
-        // Copies are set aside, so they cost nothing more and do not make their features common.
-        let firsts = first_copies(&records);
-        let mut ranked = Vec::from_iter(
-            (0..records.len())
-                .filter(|&i| i < settled || firsts[i] == i && verdicts[i - settled].is_kept()),
-        );
-        let in_order = Vec::from_iter(ranked.iter().map(|&i| records[i]));
-        let frequencies = Frequencies::count(&in_order, &state.removed_features);
-        let profiles = self.rank(&in_order, &mut ranked, settled, &frequencies);
-        let matches = search(&profiles, settled, among_themselves, &frequencies, self.threshold);
-
-        let original =
-            |i: usize| i.checked_sub(settled).map_or(Original::InState(i), Original::InBatch);
-        for (&i, found) in ranked[settled..].iter().zip(matches) {
-            if let Some(found) = found {
-                let (of, score, rule) =
-                    (original(ranked[found.rank]), found.comparison.score, found.comparison.rule);
-                verdicts[i - settled] = Verdict::Removed(Duplicate { of, score, rule });
+        let (mut verdicts, texts) = (self.check(state, &batch)?, batch.texts());
+        let new = Vec::from_iter((0..texts.len()).filter(|&position| verdicts[position].is_kept()));
+        let new_texts = Vec::from_iter(new.iter().map(|&position| texts[position]));
+        for (&position, removal) in
+            new.iter().zip(in_memory::deduplicate(&new_texts, self.setting, self.keep))
+        {
+            verdicts[position] = verdict(removal, |index| Original::InBatch(new[index]));
+            if removal.is_none() {
+                state.push(&name(position), texts[position]);
             }
         }
-        for (i, &first) in firsts.iter().enumerate().skip(settled).filter(|&(i, &first)| first != i)
-        {
-            verdicts[i - settled] = match original(first) {
-                // It matches whatever its first copy matches.
-                Original::InBatch(first) if !(among_themselves && verdicts[first].is_kept()) => {
-                    verdicts[first]
-                }
-                of => Verdict::Removed(Duplicate { of, score: 1.0, rule: Rule::Copy }),
-            };
-        }
         Ok(verdicts)
     }
+
+    /// Matches a batch against `state` alone, such as a training set against a test set. The
+    /// batch's records are not compared with one another.
+    ///
+    /// # Errors
+    /// Fails if there are 2^32 records or more in all.
+    pub fn check(&self, state: &State, batch: &Batch) -> Result<Vec<Verdict>, Error> {
+        check_count(state.len() + batch.len())?;
+        let matches = state.find_matches(&batch.texts(), self.setting);
+        Ok(matches.into_iter().map(|found| verdict(found, Original::InState)).collect())
+    }
+
+    /// Judges two texts as they would be judged in any corpus, and says what decided.
+    pub fn explain(&self, first: &str, second: &str) -> Explanation {
+        explain::explain([first, second], self.setting, self.keep)
+    }
+
+    /// Returns a value that does what [`explain`](Self::explain) does.
+    #[deprecated(note = "a verdict does not depend on the corpus; call `explain` directly")]
+    pub fn explainer(&self, _corpus: &Batch) -> Explainer {
+        Explainer(*self)
+    }
+}
+
+fn check_count(records: usize) -> Result<(), Error> {
+    u32::try_from(records).map(drop).map_err(|_| Error::TooManyRecords(records))
+}
+
+fn verdict(removal: Option<Link<usize>>, original: impl Fn(usize) -> Original) -> Verdict {
+    removal.map_or(Verdict::Kept, |Link { to, score, rule }| {
+        Verdict::Removed(Duplicate { of: original(to), score, rule })
+    })
 }

@@ -2,22 +2,20 @@
 #![forbid(unsafe_code)]
 
 mod batch;
-mod candidates;
+mod compare;
 mod deduplicator;
 mod error;
 mod explain;
-mod frequencies;
-mod rule;
-mod search;
+mod in_memory;
+mod stages;
 mod state;
-mod table;
 mod verdict;
 
 pub use batch::Batch;
-pub use deduplicator::{Deduplicator, Keep};
+pub use deduplicator::Deduplicator;
 pub use error::Error;
 pub use explain::{Explainer, Explanation, Passage};
 pub use hashkit::envelope::FormatError;
-pub use rule::Rule;
+pub use stages::sketch::Keep;
 pub use state::State;
-pub use verdict::{Duplicate, Original, Verdict};
+pub use verdict::{Duplicate, Original, Rule, Verdict};

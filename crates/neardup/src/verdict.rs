@@ -1,6 +1,6 @@
 //! What is decided about a record.
 
-use crate::Rule;
+use std::fmt;
 
 /// What became of one record.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,4 +45,75 @@ pub enum Original {
     InState(usize),
     /// At this position of the same batch.
     InBatch(usize),
+}
+
+/// The part of the rule that decided whether two records match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// They match, because they have the same tokens in the same order, or the same bytes.
+    Copy,
+    /// They match, because they differ only in form, in added text, or in a few scattered words.
+    FewChanges,
+    /// They match under the loose preset, which does not ask whether their facts agree.
+    SharedSubject,
+    /// They do not match, because one is empty or only white space.
+    Blank,
+    /// They do not match, because the setting asks for a copy and they are none.
+    NotCopy,
+    /// They do not match, because the score is under the threshold.
+    LowScore,
+    /// They do not match, because they share too few features to judge by.
+    TooShort,
+    /// They do not match, because one has at least three times the features of the other.
+    SizeGap,
+    /// They do not match, because the one that would be removed says too much of its own.
+    OwnText,
+    /// They do not match, because each has a passage of its own.
+    Template,
+    /// They do not match, because one has a number or a unit where the other has another.
+    Number,
+    /// They do not match, because one has a name where the other has another.
+    Name,
+    /// They do not match, because an operator, a currency sign or an emoji differs.
+    Symbol,
+    /// They do not match, because one negates what the other says.
+    Negation,
+    /// They do not match, because they ask different questions.
+    Question,
+    /// They do not match, because one word stands for another again and again.
+    Subject,
+    /// They do not match, because more words differ than texts of their length allow.
+    Wording,
+}
+
+impl Rule {
+    /// Returns whether the records are duplicates.
+    pub fn is_match(self) -> bool {
+        matches!(self, Self::Copy | Self::FewChanges | Self::SharedSubject)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Copy => "they have the same words in the same order",
+            Self::FewChanges => "they differ only in form, in added text or in scattered words",
+            Self::SharedSubject => "they are similar, and do not each have a passage of their own",
+            Self::Blank => "an empty text is always kept",
+            Self::NotCopy => "this setting removes only copies",
+            Self::LowScore => "the score is under the threshold",
+            Self::TooShort => "they share under six features, too few to judge by",
+            Self::SizeGap => "one has at least three times the features of the other",
+            Self::OwnText => "over a quarter of the one that would be removed is its own",
+            Self::Template => "each has a passage of its own",
+            Self::Number => "a number differs",
+            Self::Name => "a name differs",
+            Self::Symbol => "a symbol differs",
+            Self::Negation => "one says the opposite",
+            Self::Question => "they ask different questions",
+            Self::Subject => "one word stands for another again and again",
+            Self::Wording => "too many words differ for texts of this length",
+        })
+    }
 }

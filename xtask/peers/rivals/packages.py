@@ -8,7 +8,7 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -63,28 +63,33 @@ def rensa(texts: str, bands: str, rows: str) -> list[float]:
     return [tokenised - start, perf_counter() - tokenised, *(i for i, flag in enumerate(flags) if flag)]
 
 
-def pairs(labels: Iterable[object]) -> int:
-    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
-
-
-def datasketch(folder: str) -> list[tuple[str, float]]:
-    """Pairwise F1 on each labelled set: 128 permutations of word 3-grams, at a threshold of 0.5."""
+def datasketch(folder: str) -> list[object]:
+    """The setting that errs least on the labelled sets, and the per cent lost and found on each with it."""
     from datasketch import MinHash, MinHashLSH
 
-    scores = []
-    for path in sorted(Path(folder).glob("*.jsonl")):
+    errors: Counter[tuple[int, float]] = Counter()
+    figures: dict[tuple[int, float], list[object]] = {}
+    for path, n in product(sorted(Path(folder).glob("*.jsonl")), (1, 2, 3, 5)):
         records = [json.loads(line) for line in lines(str(path))]
-        kept, labels = MinHashLSH(threshold=0.5, num_perm=128), []
-        for position, record in enumerate(records):
-            words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", record["text"].lower())
-            sketch = MinHash(num_perm=128)
-            sketch.update_batch([" ".join(words[i : i + 3]).encode() for i in range(max(len(words) - 2, 1))])
-            labels.append(min(kept.query(sketch), default=position))
-            if labels[-1] == position:
-                kept.insert(position, sketch)
-        truth = [record["cluster"] for record in records]
-        scores.append((path.stem, round(2 * pairs(zip(truth, labels)) / (pairs(truth) + pairs(labels)), 3)))
-    return scores
+        clusters = {record["cluster"] for record in records}
+        sketches = MinHash.bulk((word_ngrams(record["text"], n) for record in records), num_perm=128)
+        for threshold in (0.5, 0.6, 0.7, 0.8, 0.9):
+            index, kept = MinHashLSH(threshold=threshold, num_perm=128), []
+            for position, sketch in enumerate(sketches):
+                if not index.query(sketch):
+                    index.insert(position, sketch)
+                    kept.append(records[position]["cluster"])
+            lost, missed, surplus = len(clusters - set(kept)), len(kept) - len(set(kept)), len(records) - len(clusters)
+            errors[n, threshold] += round(1e6 * (lost + missed) / len(records))
+            found = round(100 - 100 * missed / surplus) if surplus else None
+            figures.setdefault((n, threshold), []).append((path.stem, round(100 * lost / len(clusters), 2), found))
+    best = min(errors, key=lambda setting: errors[setting])
+    return [{"words in a shingle": best[0], "threshold": best[1]}, *figures[best]]
+
+
+def word_ngrams(text: str, n: int) -> list[bytes]:
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.lower())
+    return [" ".join(words[i : i + n]).encode() for i in range(max(len(words) - n + 1, 1))]
 
 
 if __name__ == "__main__":

@@ -6,15 +6,15 @@ use anyhow::Result;
 use fastrand::Rng;
 use gaoya::minhash::{MinHashIndex, MinHasher, MinHasher32};
 use gaoya::text::whitespace_split;
-use neardup::{Batch, Deduplicator, Verdict};
+use neardup::{Deduplicator, Verdict};
 use rayon::prelude::*;
-use simhash::SimHasher;
+use seen_text::Tokens;
 
 use crate::report::{Table, figure, least, seconds};
 use crate::tools;
 
 pub const RECORDS: usize = 1_000_000;
-const SAMPLE: usize = 3000;
+const SAMPLE: usize = 10_000;
 
 /// Real paragraphs, of which three in ten are an earlier one with up to a fifth of its words edited.
 pub fn records(len: usize) -> Result<Vec<String>> {
@@ -36,40 +36,44 @@ pub fn records(len: usize) -> Result<Vec<String>> {
     Ok(records)
 }
 
-/// Of a sample, the records that match a kept record of higher rank when compared with every record.
+/// Returns a text's number of tokens, and its distinct tokens and pairs of tokens.
+fn features(text: &str) -> (usize, HashSet<(u64, u64)>) {
+    let tokens = Tokens::new(text);
+    let pairs = tokens.windows(2).map(|pair| (pair[0].to_bits(), pair[1].to_bits()));
+    (tokens.len(), tokens.iter().map(|token| (token.to_bits(), 0)).chain(pairs).collect())
+}
+
+/// Returns the records of a sample that match a kept record of a better rank, each with one such.
 fn exhaustive(texts: &[String], verdicts: &[Verdict]) -> Vec<(usize, usize)> {
-    let mut hasher = SimHasher::default();
-    let sample = Vec::from_iter(
-        texts[..SAMPLE].iter().map(|text| hasher.fingerprint_with_features(text).1.to_vec()),
-    );
-    let mut holders: HashMap<u64, Vec<usize>, foldhash::fast::RandomState> = HashMap::default();
-    sample.iter().enumerate().for_each(|(i, features)| {
-        features.iter().for_each(|&f| holders.entry(f).or_default().push(i))
-    });
-    let explainer = Deduplicator::new().explainer(&Batch::from_texts(texts));
+    let sample = Vec::from_iter(texts[..SAMPLE].iter().map(|text| features(text)));
+    let mut holders: HashMap<_, Vec<usize>, foldhash::fast::RandomState> = HashMap::default();
+    for (i, (_, features)) in sample.iter().enumerate() {
+        features.iter().for_each(|&feature| holders.entry(feature).or_default().push(i));
+    }
 
     let kept = (0..texts.len()).into_par_iter().filter(|&other| verdicts[other].is_kept());
-    let found = kept.map_init(SimHasher::default, |hasher, other| {
-        let features = hasher.fingerprint_with_features(&texts[other]).1;
-        let mut shared = [0u32; SAMPLE];
+    let found = kept.flat_map_iter(|other| {
+        let (tokens, features) = features(&texts[other]);
+        let mut shared = vec![0u32; SAMPLE];
         features
             .iter()
             .filter_map(|feature| holders.get(feature))
             .flatten()
             .for_each(|&i| shared[i] += 1);
-        let outranks = |i: usize| (features.len(), i) > (sample[i].len(), other);
-        // Only to save time: the rule itself needs a score of 0.6.
+        let outranks = |i: usize| (tokens, i) > (sample[i].0, other);
+        // This only saves time: the rule itself needs a score of 0.6.
         let near = |i: usize| {
-            f64::from(shared[i]).powi(2) >= 0.3 * (features.len() * sample[i].len()) as f64
+            f64::from(shared[i]).powi(2) >= 0.3 * (features.len() * sample[i].1.len()) as f64
         };
-        let matches = (0..SAMPLE).filter(|&i| shared[i] > 0 && near(i) && outranks(i));
+        let matches =
+            |i: usize| Deduplicator::new().explain(&texts[other], &texts[i]).rule.is_match();
         Vec::from_iter(
-            matches
-                .filter(|&i| explainer.explain(&texts[i], &texts[other]).rule.is_match())
+            (0..SAMPLE)
+                .filter(|&i| shared[i] > 0 && near(i) && outranks(i) && matches(i))
                 .map(|i| (i, other)),
         )
     });
-    let pairs: HashMap<usize, usize> = found.flatten().collect();
+    let pairs: HashMap<usize, usize> = found.collect();
     pairs.into_iter().collect()
 }
 
@@ -160,9 +164,25 @@ fn growth(real: &[String]) -> Result<()> {
     );
     let template =
         real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
+    let page = Vec::from_iter(template.split(' ').cycle().take(100));
     type Maker<'a> = &'a dyn Fn(usize) -> Result<Vec<String>>;
-    let kinds: [(&str, Maker<'_>); 4] = [
+    let kinds: [(&str, Maker<'_>); 6] = [
         ("real text", &records),
+        ("titles from 480 words", &|len| {
+            let mut random = Rng::with_seed(1);
+            let mut title =
+                |_| ('a'..='l').map(|slot| format!("{slot}{} ", random.u8(..40))).collect();
+            Ok((0..len).map(&mut title).collect())
+        }),
+        ("a flood of one page, edited", &|len| {
+            let mut random = Rng::with_seed(1);
+            let mut copy = |_| {
+                let word = String::from_iter((0..7).map(|_| random.lowercase()));
+                let (before, after) = page.split_at(random.usize(..page.len()));
+                [before, &[&word], after].concat().join(" ")
+            };
+            Ok((0..len).map(&mut copy).collect())
+        }),
         ("one template", &|len| {
             Ok(real[..len]
                 .iter()

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use neardup::{Batch, Original, State, Verdict};
 
-use super::matching::{self, Matching, Strings};
+use super::matching::{self, Matching};
 use crate::files::{self, Destination};
 use crate::input::Paths;
 use crate::input::records::{Chunk, Frame, RecordInput, Stored};
@@ -125,7 +125,7 @@ pub fn run(options: &Options) -> Result<()> {
     };
 
     let (mut batch, mut spool, mut ids, mut names) =
-        (Batch::new(), Spool::new()?, Strings::default(), Strings::default());
+        (Batch::new(), Spool::new()?, Batch::new(), Batch::new());
     options.input.read(inputs, |chunk| {
         batch.push_many(chunk.records);
         for record in chunk.records {
@@ -143,7 +143,7 @@ pub fn run(options: &Options) -> Result<()> {
     status::doing("comparing");
     let verdicts = match (&state_file, &options.against) {
         (Some(_), _) => {
-            deduplicator.update(&mut state, batch, |position| names.get(position).into())?
+            deduplicator.update(&mut state, batch, |position| names[position].into())?
         }
         (_, Some(_)) => deduplicator.check(&state, &batch)?,
         _ => deduplicator.deduplicate_batch(&batch)?,
@@ -158,12 +158,12 @@ pub fn run(options: &Options) -> Result<()> {
         log.replace(|file| {
             duplicates.try_for_each(|(position, duplicate)| {
                 let kept_id = match duplicate.of {
-                    Original::InBatch(kept) => ids.get(kept),
+                    Original::InBatch(kept) => &ids[kept],
                     Original::InState(kept) => {
                         state.name(kept).expect("a verdict names a record of the state")
                     }
                 };
-                writeln!(file, "{}", matching::row(ids.get(position), kept_id, duplicate.score))
+                writeln!(file, "{}", matching::row(&ids[position], kept_id, duplicate.score))
             })
         })?;
     }

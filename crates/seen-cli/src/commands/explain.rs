@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use neardup::{Batch, Passage};
+use neardup::Passage;
 use serde_json::json;
 
 use super::matching::Matching;
@@ -20,7 +20,7 @@ Examples:
   seen explain 'the ferry leaves at nine tonight' 'the ferry leaves at ten tonight'
   seen explain 17 40 --in corpus.jsonl
 
-Only with --in does it know what is common in your corpus, and so judge as `near` and `dedup` do.")]
+It judges the two as `near` and `dedup` would in any corpus.")]
 pub struct Options {
     /// Two files, two texts, or with --in two ids
     #[arg(num_args = 2, required = true, value_names = ["A", "B"], action = clap::ArgAction::Set)]
@@ -40,7 +40,7 @@ pub struct Options {
     input: RecordInput,
 }
 
-fn texts(options: &Options, corpus: &mut Batch) -> Result<Vec<String>> {
+fn texts(options: &Options) -> Result<Vec<String>> {
     let Options { pair, input, .. } = options;
     if options.corpus.is_empty() {
         // If one is a file, a missing other is a mistake and not a text.
@@ -53,7 +53,6 @@ fn texts(options: &Options, corpus: &mut Batch) -> Result<Vec<String>> {
     }
     let mut found = Vec::new();
     input.read(&options.corpus, |chunk| {
-        corpus.push_many(chunk.records);
         found.extend(
             chunk
                 .records
@@ -89,9 +88,9 @@ fn marked(passages: &[Passage]) -> String {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (deduplicator, mut corpus) = (options.matching.deduplicator()?, Batch::new());
-    let texts = texts(options, &mut corpus)?;
-    let why = deduplicator.explainer(&corpus).explain(&texts[0], &texts[1]);
+    let deduplicator = options.matching.deduplicator()?;
+    let texts = texts(options)?;
+    let why = deduplicator.explain(&texts[0], &texts[1]);
 
     let (mut output, [in_a, in_b], threshold) =
         (Output::new(), why.features, deduplicator.threshold());
@@ -106,7 +105,8 @@ pub fn run(options: &Options) -> Result<()> {
         output.json(&json!({
             "match": why.rule.is_match(),
             "rule": format!("{:?}", why.rule),
-            "reason": why.rule.to_string(),
+            "reason": why.reason,
+            "differences": Vec::from_iter(why.differences.iter().map(|[a, b]| json!({ "a": a, "b": b }))),
             "score": rounded(why.score),
             "threshold": rounded(threshold),
             "shared_features": why.shared_features,
@@ -117,7 +117,7 @@ pub fn run(options: &Options) -> Result<()> {
         output.line(format_args!(
             "{}: {}",
             if why.rule.is_match() { "match" } else { "no match" },
-            why.rule
+            printable(&why.reason)
         ))?;
         output.line(format_args!(
             "score {:.3}, threshold {threshold}; features: {in_a} in A, {in_b} in B, {} shared",

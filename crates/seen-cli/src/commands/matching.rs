@@ -5,19 +5,21 @@ use neardup::{Deduplicator, Keep};
 
 use crate::output::cell;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Preset {
-    /// A threshold of 0.8
+    /// Equal bytes
+    Exact,
+    /// As the default, at a score of 0.8
     Strict,
-    /// 0.6
+    /// Texts that say the same, at a score of 0.6
     Default,
-    /// 0.5
+    /// Similar texts at 0.5, even if their facts differ: for spam, logs, rewordings and web crawls
     Loose,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kept {
-    /// The one with the most distinct words and pairs of words
+    /// The one with the most words
     Fullest,
     /// The earliest
     First,
@@ -30,7 +32,7 @@ pub struct Matching {
     /// How alike duplicates must be
     #[arg(long)]
     preset: Option<Preset>,
-    /// The least score for a match, above 0 and at most 1 [default: 0.6]
+    /// The least score for a match, above 0; at 1, duplicates have the same words in the same order [default: 0.6]
     #[arg(long, value_name = "SCORE", conflicts_with = "preset", allow_negative_numbers = true)]
     threshold: Option<f32>,
     /// Which record of a group to keep [default: fullest]
@@ -46,23 +48,25 @@ impl Matching {
     pub fn deduplicator(&self) -> Result<Deduplicator> {
         let deduplicator = match (self.threshold, self.preset) {
             (Some(threshold), _) => Deduplicator::with_threshold(threshold)?,
+            (None, Some(Preset::Exact)) => Deduplicator::exact(),
             (None, Some(Preset::Strict)) => Deduplicator::strict(),
             (None, Some(Preset::Loose)) => Deduplicator::loose(),
             (None, Some(Preset::Default) | None) => Deduplicator::new(),
         };
-        Ok(deduplicator.keep(if matches!(self.keep, Some(Kept::First)) {
-            Keep::First
-        } else {
-            Keep::Fullest
-        }))
+        Ok(deduplicator.keep(self.keep()))
     }
-}
 
-/// The record that stands for a record. A kept one stands for itself, with a score of 1.
-#[derive(Clone, Copy)]
-pub struct Link {
-    pub kept: usize,
-    pub score: f32,
+    /// Returns these settings under the loose preset, unless that is what they are.
+    pub fn loosened(&self) -> Option<Deduplicator> {
+        (self.preset != Some(Preset::Loose)).then(|| Deduplicator::loose().keep(self.keep()))
+    }
+
+    fn keep(&self) -> Keep {
+        match self.keep {
+            Some(Kept::First) => Keep::First,
+            Some(Kept::Fullest) | None => Keep::Fullest,
+        }
+    }
 }
 
 pub fn row(id: &str, kept_id: &str, score: f32) -> String {
@@ -71,23 +75,4 @@ pub fn row(id: &str, kept_id: &str, score: f32) -> String {
 
 pub fn summary(total: usize, kept: usize) -> String {
     format!("{total} records: {kept} kept, {} near-duplicates", total - kept)
-}
-
-/// Many short strings in one allocation.
-#[derive(Default)]
-pub struct Strings {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Strings {
-    pub fn push(&mut self, string: &str) {
-        self.text.push_str(string);
-        self.ends.push(self.text.len());
-    }
-
-    pub fn get(&self, position: usize) -> &str {
-        &self.text
-            [position.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[position]]
-    }
 }

@@ -4,6 +4,7 @@ pub mod dedup;
 pub mod explain;
 pub mod filter;
 pub mod fingerprint;
+mod grouping;
 mod matching;
 pub mod near;
 mod overview;

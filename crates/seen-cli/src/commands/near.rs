@@ -5,8 +5,9 @@ use neardup::{Batch, Original, Verdict};
 use serde_json::json;
 use simhash::Clusterer;
 
-use super::matching::{self, Link, Matching, Strings};
-use super::overview::{self, Overview};
+use super::grouping::{Grouping, Link};
+use super::matching::{self, Matching};
+use super::overview::Overview;
 use crate::input::Paths;
 use crate::input::records::RecordInput;
 use crate::output::{Output, rounded};
@@ -30,7 +31,7 @@ A kept record names itself.")]
 pub struct Options {
     #[command(flatten)]
     paths: Paths,
-    /// Show a histogram of scores, the largest groups and the borderline pairs instead
+    /// Show a histogram of scores, the largest groups and the borderline pairs with their differing words instead
     #[arg(long)]
     summary: bool,
     /// Print JSON: an object for each record, or one for the summary
@@ -55,9 +56,11 @@ fn link((position, verdict): (usize, Verdict)) -> Link {
     }
 }
 
-fn cluster(texts: &[String], min_distance: Option<u32>) -> Result<Vec<Link>> {
-    let clustering =
-        min_distance.into_iter().fold(Clusterer::new(), Clusterer::min_distance).cluster(texts)?;
+fn cluster(texts: &Batch, min_distance: Option<u32>) -> Result<Vec<Link>> {
+    let clustering = min_distance
+        .into_iter()
+        .fold(Clusterer::new(), Clusterer::min_distance)
+        .cluster(&Vec::from_iter(texts.iter()))?;
     let links = clustering.labels().iter().zip(clustering.similarities()).enumerate();
     Ok(links
         .map(|(position, (&kept, &score))| Link {
@@ -77,47 +80,49 @@ pub fn run(options: &Options) -> Result<()> {
     files::check_apart([], &options.paths.inputs)?;
     let deduplicator = options.matching.deduplicator()?;
 
-    let (mut batch, mut texts, mut ids, mut excerpts) =
-        (Batch::new(), Vec::new(), Strings::default(), Strings::default());
+    let (mut texts, mut ids) = (Batch::new(), Batch::new());
     options.input.read(&options.paths.inputs, |chunk| {
-        if snn {
-            texts.extend(chunk.records.iter().map(|record| record.text.clone()));
-        } else {
-            batch.push_many(chunk.records);
-        }
-        for record in chunk.records {
-            ids.push(&record.id);
-            if options.summary {
-                excerpts.push(&overview::excerpt(&record.text));
-            }
-        }
+        texts.push_many(chunk.records);
+        chunk.records.iter().for_each(|record| ids.push(&record.id));
         Ok(())
     })?;
     status::doing("comparing");
     let links = match snn {
         true => cluster(&texts, options.min_distance)?,
         false => {
-            deduplicator.deduplicate_batch(&batch)?.into_iter().enumerate().map(link).collect()
+            deduplicator.deduplicate_batch(&texts)?.into_iter().enumerate().map(link).collect()
         }
     };
+    let grouping = Grouping { ids, texts, links, deduplicator };
 
-    let mut output = Output::new();
     if options.summary {
-        Overview::new(&links, &ids, &excerpts).print(options.json, &mut output)?;
+        let loose = options.matching.loosened().filter(|_| !snn);
+        let verdicts = loose.map(|loose| loose.deduplicate_batch(&grouping.texts)).transpose()?;
+        let removed_if_loose =
+            verdicts.map(|verdicts| verdicts.iter().filter_map(Verdict::duplicate).count());
+        let mut output = Output::new();
+        Overview::new(&grouping, removed_if_loose).print(options.json, &mut output)?;
         return output.flush();
     }
-    for (position, link) in links.iter().enumerate() {
-        let (id, kept_id) = (ids.get(position), ids.get(link.kept));
-        if options.json {
-            output.json(&json!({ "id": id, "kept": kept_id, "score": rounded(link.score) }))?;
+    print_rows(&grouping, options.json)?;
+    let records = grouping.links.len();
+    status::summary(&matching::summary(records, records - grouping.removed().count()));
+    Ok(())
+}
+
+fn print_rows(grouping: &Grouping, as_json: bool) -> Result<()> {
+    let mut output = Output::new();
+    for (position, link) in grouping.links.iter().enumerate() {
+        let (id, kept_id) = (&grouping.ids[position], &grouping.ids[link.kept]);
+        if as_json {
+            let mut row = json!({ "id": id, "kept": kept_id, "score": rounded(link.score) });
+            if link.kept != position {
+                row["differences"] = grouping.differences_as_json(position);
+            }
+            output.json(&row)?;
         } else {
             output.line(matching::row(id, kept_id, link.score))?;
         }
     }
-    output.flush()?;
-    status::summary(&matching::summary(
-        links.len(),
-        (0..links.len()).filter(|&i| links[i].kept == i).count(),
-    ));
-    Ok(())
+    output.flush()
 }

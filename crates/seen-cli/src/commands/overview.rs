@@ -5,25 +5,18 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use serde_json::json;
 
-use super::matching::{self, Link, Strings};
+use super::grouping::{Grouping, Link, excerpt};
+use super::matching;
 use crate::output::{Output, printable, rounded};
 
+/// This many groups and pairs are shown, and this many differences of a pair.
 const SHOWN: usize = 5;
-const EXCERPT_CHARS: usize = 72;
 const BAR_LEN: usize = 40;
 
-/// The start of a text, on one line.
-pub fn excerpt(text: &str) -> String {
-    let mut chars =
-        text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
-    let start = String::from_iter(chars.by_ref().take(EXCERPT_CHARS));
-    if chars.next().is_some() { start + "…" } else { start }
-}
-
 pub struct Overview<'a> {
-    links: &'a [Link],
-    ids: &'a Strings,
-    excerpts: &'a Strings,
+    grouping: &'a Grouping,
+    /// How many more records the loose preset would remove, unless it is in use.
+    more_if_loose: Option<usize>,
     /// The removed records, from the lowest score up.
     removed: Vec<usize>,
     /// How many of them score in each tenth, highest first. The first counts only scores of 1.
@@ -33,8 +26,8 @@ pub struct Overview<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(links: &'a [Link], ids: &'a Strings, excerpts: &'a Strings) -> Self {
-        let mut removed = Vec::from_iter((0..links.len()).filter(|&i| links[i].kept != i));
+    pub fn new(grouping: &'a Grouping, removed_if_loose: Option<usize>) -> Self {
+        let (links, mut removed) = (&grouping.links, Vec::from_iter(grouping.removed()));
         removed.sort_by_key(|&i| links[i].score.to_bits());
         let (mut tenths, mut sizes) = ([0; 11], vec![1; links.len()]);
         for &i in &removed {
@@ -49,11 +42,12 @@ impl<'a> Overview<'a> {
         let mut groups = Vec::from_iter(sizes.into_iter().zip(0..).filter(|&(size, _)| size > 1));
         groups.sort_by_key(|&(size, _)| Reverse(size));
         groups.truncate(SHOWN);
-        Self { links, ids, excerpts, removed, histogram, groups }
+        let more_if_loose = removed_if_loose.map(|count| count.saturating_sub(removed.len()));
+        Self { grouping, more_if_loose, removed, histogram, groups }
     }
 
     fn borderline(&self) -> impl Iterator<Item = (usize, Link)> {
-        self.removed.iter().take(SHOWN).map(|&i| (i, self.links[i]))
+        self.removed.iter().take(SHOWN).map(|&i| (i, self.grouping.links[i]))
     }
 
     pub fn print(&self, as_json: bool, output: &mut Output) -> Result<()> {
@@ -61,13 +55,22 @@ impl<'a> Overview<'a> {
     }
 
     fn to_json(&self) -> serde_json::Value {
-        let record = |i| json!({ "id": self.ids.get(i), "excerpt": self.excerpts.get(i) });
+        let record =
+            |i| json!({ "id": &self.grouping.ids[i], "excerpt": excerpt(&self.grouping.texts[i]) });
         let bar = |&(from, count): &_| json!({ "from": rounded(from), "count": count });
         let group = |&(size, kept): &_| json!({ "size": size, "kept": record(kept) });
-        let pair = |(i, Link { kept, score })| json!({ "score": rounded(score), "removed": record(i), "kept": record(kept) });
+        let pair = |(i, Link { kept, score })| {
+            json!({
+                "score": rounded(score),
+                "removed": record(i),
+                "kept": record(kept),
+                "differences": self.grouping.differences_as_json(i),
+            })
+        };
         json!({
-            "records": self.links.len(),
+            "records": self.grouping.links.len(),
             "removed": self.removed.len(),
+            "more_if_loose": self.more_if_loose,
             "histogram": Vec::from_iter(self.histogram.iter().map(bar)),
             "largest_groups": Vec::from_iter(self.groups.iter().map(group)),
             "borderline": Vec::from_iter(self.borderline().map(pair)),
@@ -75,11 +78,19 @@ impl<'a> Overview<'a> {
     }
 
     fn print_text(&self, output: &mut Output) -> Result<()> {
-        output.line(matching::summary(self.links.len(), self.links.len() - self.removed.len()))?;
+        output.line(matching::summary(
+            self.grouping.links.len(),
+            self.grouping.links.len() - self.removed.len(),
+        ))?;
+        if let Some(more) = self.more_if_loose {
+            output.line(format_args!("--preset loose would remove {more} more"))?;
+        }
         let Some(most) = self.histogram.iter().map(|&(_, count)| count).max() else {
             return Ok(());
         };
-        let record = |i| printable(&format!("[{}] {}", self.ids.get(i), self.excerpts.get(i)));
+        let record = |i| {
+            printable(&format!("[{}] {}", &self.grouping.ids[i], excerpt(&self.grouping.texts[i])))
+        };
 
         output.line("\nScores of the near-duplicates")?;
         for &(from, count) in &self.histogram {
@@ -105,7 +116,20 @@ impl<'a> Overview<'a> {
                 record(i),
                 record(link.kept)
             ))?;
+            output.line(format_args!("        differ  {}", self.describe_differences(i)))?;
         }
         Ok(())
+    }
+
+    fn describe_differences(&self, position: usize) -> String {
+        let differences = self.grouping.differences(position);
+        let describe = |[removed, kept]: &[String; 2]| format!("[{removed}] → [{kept}]");
+        let shown =
+            printable(&Vec::from_iter(differences.iter().take(SHOWN).map(describe)).join(", "));
+        match differences.len() {
+            0 => "in no word".into(),
+            ..=SHOWN => shown,
+            all => format!("{shown} and {} more", all - SHOWN),
+        }
     }
 }

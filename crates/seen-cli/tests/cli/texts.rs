@@ -34,21 +34,29 @@ fn near_options() {
     let kept = |options| {
         shell.ok(&format!("seen near samples/notices.txt {options} | cut -f2 | paste -sd ' ' -"))
     };
-    assert_eq!(kept("--threads 1"), "4 6 8 4 5 6 7 8 4 10\n");
-    assert_eq!(kept("--keep first --preset loose"), "1 2 3 1 5 2 7 3 1 10\n");
-    assert_eq!(kept("--method snn"), "1 2 3 1 5 2 7 3 1 10\n");
-    assert_eq!(kept("--threshold 1"), "1 2 3 4 5 6 7 8 1 10\n");
+    assert_eq!(kept("--threads 1"), "4 2 3 4 5 6 11 8 4 10 11 12\n");
+    assert_eq!(kept("--keep first --preset loose"), "1 2 3 1 5 2 7 3 1 10 7 1\n");
+    assert_eq!(kept("--method snn"), "1 2 3 1 5 2 7 3 1 10 7 1\n");
+    assert_eq!(kept("--threshold 1"), "1 2 3 4 5 6 7 8 1 10 11 12\n");
+    assert_eq!(kept("--preset exact"), "1 2 3 4 5 6 7 8 9 10 11 12\n");
+    let differences = json!([{ "removed": "", "kept": "Thank you" }]);
     assert_eq!(
         json(&shell.ok("seen near samples/reviews.csv --id id --json")),
-        json!({ "id": "a1", "kept": "a3", "score": 0.9058 })
+        json!({ "id": "a1", "kept": "a3", "score": 0.9309, "differences": differences })
     );
+    let summary = json(&shell.ok("seen near samples/reviews.csv --summary --json"));
+    assert_eq!(summary["borderline"][0]["differences"], differences);
+    let more_if_loose = |options| {
+        json(&shell.ok(&format!("seen near samples/notices.txt --summary --json {options}")))["more_if_loose"].take()
+    };
+    assert_eq!([more_if_loose(""), more_if_loose("--preset loose")], [json!(3), Value::Null]);
     assert_eq!(
         json(&shell.ok("seen near samples/notices.txt --summary --json"))["largest_groups"][0]["size"],
         3
     );
     shell.prints(
         "seen near && seen dedup && seen near --summary",
-        "0 records: 0 kept, 0 near-duplicates\n",
+        "0 records: 0 kept, 0 near-duplicates\n--preset loose would remove 0 more\n",
     );
     shell.fails("seen near --threshold 7", "not 7");
     shell.fails("seen near --method snn --preset strict", "not for --method snn");
@@ -57,14 +65,17 @@ fn near_options() {
 #[test]
 fn dedup_state_and_against() {
     let shell = Shell::new();
-    shell.ok("head -n 3 samples/notices.txt > monday && tail -n 7 samples/notices.txt > tuesday");
+    shell.ok("head -n 3 samples/notices.txt > monday && tail -n 9 samples/notices.txt > tuesday");
     shell.prints("seen dedup monday --state s | cmp - monday && cp s before", "");
     shell.prints(
-        "seen dedup tuesday --against s --removed log | wc -l | tr -d ' ' && cmp s before",
-        "3\n",
+        "seen dedup tuesday --against s --preset loose --removed log | wc -l | tr -d ' ' && cmp s before",
+        "4\n",
     );
-    shell.prints("cut -f1,2 log", "1\tmonday:1\n3\tmonday:2\n5\tmonday:3\n6\tmonday:1\n");
-    shell.prints("seen dedup tuesday --state s | wc -l | tr -d ' ' && seen dedup samples/notices.txt --state s", "3\n");
+    shell.prints(
+        "cut -f1,2 log",
+        "1\tmonday:1\n3\tmonday:2\n5\tmonday:3\n6\tmonday:1\n9\tmonday:1\n",
+    );
+    shell.prints("seen dedup tuesday --state s | wc -l | tr -d ' ' && seen dedup samples/notices.txt --state s", "6\n");
     shell.fails("seen dedup monday --against missing", "missing: No such file");
 }
 
@@ -77,8 +88,12 @@ fn explain_takes_texts_files_or_ids() {
     shell.prints("seen explain \"$(cat a)\" \"$(cat b)\" --json", &by_file);
     shell.prints("seen explain 2 6 --in samples/notices.txt --json", &by_file);
     assert_eq!(json(&shell.ok("seen explain a b --text --json"))["match"], false);
+    let why =
+        json(&shell.ok("seen explain 'Take 5 mg twice a day' 'Take 50 mg twice a day' --json"));
+    assert_eq!(why["reason"], "a number differs: 5 became 50");
+    assert_eq!(why["differences"], json!([{ "a": "5", "b": "50" }]));
     shell.fails("seen explain a missing", "missing: No such file");
-    shell.fails("seen explain 2 11 --in samples/notices.txt", "no record has the id \"11\"");
+    shell.fails("seen explain 2 13 --in samples/notices.txt", "no record has the id \"13\"");
 }
 
 #[test]

@@ -17,8 +17,10 @@ static LETTERS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"\p{L}"));
 static DIGITS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"\p{Nd}"));
 static NUMERALS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"\p{N}"));
 static MARKS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"[\p{Mn}\p{Mc}]"));
-static SYMBOLS: LazyLock<CharSet> =
-    LazyLock::new(|| CharSet::new(r"[\p{Sm}\p{Sc}\p{So}\p{Co}\p{Cn}\p{Emoji_Modifier}‰‱]"));
+/// Unassigned characters are here because most will be emoji. U+FFFD only marks a bad byte.
+static SYMBOLS: LazyLock<CharSet> = LazyLock::new(|| {
+    CharSet::new(r"[\p{Sm}\p{Sc}\p{So}\p{Co}\p{Cn}\p{Emoji_Modifier}‰‱--\x{FFFD}]")
+});
 
 /// The part that a character plays in a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,12 @@ fn is_optional(c: char) -> bool {
     }
 }
 
+/// Returns the ASCII digit for one of any script. Unicode encodes digits in rows from 0 to 9.
+fn ascii_digit(digit: char) -> char {
+    let before = ('\0'..digit).rev().take_while(|&c| DIGITS.contains(c)).count();
+    char::from(b'0' + (before % 10) as u8)
+}
+
 /// Spells a token's text without any shortcut.
 pub(super) fn push_spelling_plainly(source: &str, spelling: &mut String) {
     // The round through upper case folds fully: ß to ss, ς to σ, and ı to i.
@@ -92,6 +100,9 @@ pub(super) fn push_spelling_plainly(source: &str, spelling: &mut String) {
     spelling.extend(folded.flat_map(char::to_lowercase).filter(|&c| !is_optional(c)).map(
         |c| match c {
             '\u{2010}'..='\u{2013}' | '−' => '-',
+            // Writers of Arabic often leave the hamza off an alif.
+            'أ' | 'إ' | 'آ' => 'ا',
+            _ if !c.is_ascii() && DIGITS.contains(c) => ascii_digit(c),
             _ => c,
         },
     ));
@@ -101,6 +112,10 @@ pub(super) fn push_spelling_plainly(source: &str, spelling: &mut String) {
 #[inline]
 pub(super) fn push_spelling(source: &str, spelling: &mut String) {
     let start = spelling.len();
+    if source.bytes().all(|byte| byte.is_ascii() && byte != b',') {
+        spelling.push_str(source);
+        return spelling[start..].make_ascii_lowercase();
+    }
     for c in source.chars().filter(|&c| c != ',' && c != '，') {
         match CharInfo::of(c).spelling() {
             Some(spelled) => spelling.push(spelled),

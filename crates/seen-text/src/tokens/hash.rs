@@ -8,14 +8,18 @@ pub(super) const SHORT: usize = 16;
 #[inline]
 pub(super) fn of_spelling(spelling: &[u8]) -> u64 {
     match spelling.len() {
-        ..=SHORT => {
-            of_short(spelling.iter().rfold(0, |packed, &byte| packed << 8 | u128::from(byte)))
-        }
+        ..=SHORT => of_short(pack(spelling.iter().copied())),
         _ => KeyHasher::DEFAULT.hash_to_width(spelling, false).low(),
     }
 }
 
-/// Hashes a short spelling whose bytes are packed little-endian, by one folded multiplication.
+/// Packs the bytes of a short spelling into an integer, the first as the least significant.
+#[inline(always)]
+pub(super) fn pack(bytes: impl DoubleEndedIterator<Item = u8>) -> u128 {
+    bytes.rfold(0, |packed, byte| packed << 8 | u128::from(byte))
+}
+
+/// Hashes a packed spelling by one folded multiplication.
 #[inline(always)]
 pub(super) fn of_short(packed: u128) -> u64 {
     // Each constant has a byte that UTF-8 never uses, so neither factor can be zero.
@@ -25,9 +29,10 @@ pub(super) fn of_short(packed: u128) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-/// Hashes the first `len` of these bytes, which must be ASCII letters, as their spelling would be.
+/// Hashes the first `len` of these bytes, which must be ASCII letters or digits, as their spelling would be.
 #[inline(always)]
-pub(super) fn of_ascii_letters(bytes: &[u8; SHORT], len: usize) -> u64 {
+pub(super) fn of_ascii_word(bytes: &[u8; SHORT], len: usize) -> u64 {
+    // Digits have this bit already.
     const LOWER_CASE_BITS: u128 = u128::from_le_bytes([0x20; SHORT]);
     // A table is quicker than shifting 128 bits by a variable amount.
     const FIRST_BYTES: [u128; SHORT + 1] = {

@@ -24,10 +24,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Returns about how many words a token of this kind stands for.
+    /// Returns about how many half words a token of this kind stands for.
     #[inline]
-    pub const fn words(self) -> f32 {
-        [1.0, 1.0, 0.0, 0.5, 0.5][self as usize]
+    pub const fn half_words(self) -> usize {
+        match self {
+            Self::Word | Self::Number => 2,
+            Self::Character | Self::Letter => 1,
+            Self::Symbol => 0,
+        }
     }
 }
 

@@ -76,33 +76,42 @@ impl<'a> Scanner<'a> {
     fn plain_words(&mut self, simd: impl Simd, base: usize) -> usize {
         let bytes = &self.text.as_bytes()[base..base + BLOCK + hash::SHORT];
         let block = u8x64::from_slice(simd, &bytes[..BLOCK]);
-        let letters = ((block | 0x20) - b'a').simd_lt(26).to_bitmask();
+        let is = |byte| block.simd_eq(byte).to_bitmask();
         let digits = (block - b'0').simd_lt(10).to_bitmask();
-        let full_stops = block.simd_eq(b'.').to_bitmask();
-        let gaps = block.simd_le(b' ')
-            | block.simd_eq(b',')
+        let in_words = ((block | 0x20) - b'a').simd_lt(26).to_bitmask() | digits;
+        let always_gaps = block.simd_le(b' ')
             | block.simd_eq(b'"')
             | block.simd_eq(b'\'')
             | (block - b':').simd_lt(2) // : and ;
+            | (block - b'?').simd_lt(2) // ? and @
             | (block - b'[').simd_lt(3) // [, \ and ]
-            | (block - b'_').simd_lt(2); // _ and `
-        // A full stop before a digit, or before a byte that is not yet known, may start a number.
-        let before_number = (digits | block.simd_gt(0x7f).to_bitmask()) >> 1 | 1 << (BLOCK - 1);
-        let gaps = gaps.to_bitmask() | full_stops & !before_number;
+            | (block - b'_').simd_lt(2) // _ and `
+            | block.simd_eq(b'{')
+            | block.simd_eq(b'}');
+        // Bit i is about byte i, so a shift to the right asks about the byte after each one. What
+        // follows the block, or is not ASCII, may be a digit too.
+        let before_digit = (digits | block.simd_gt(0x7f).to_bitmask()) >> 1 | 1 << (BLOCK - 1);
+        let hyphens = is(b'-') & in_words << 1 & in_words >> 1;
+        let gaps = always_gaps.to_bitmask() | hyphens | (is(b'.') | is(b',')) & !before_digit;
 
-        let plain_len = (letters | gaps).trailing_ones() as usize;
+        let plain_len = (in_words | gaps).trailing_ones() as usize;
         let plain = u64::MAX.unbounded_shr((BLOCK - plain_len) as u32);
-        let mut starts = letters & !(letters << 1) & plain;
-        // A word counts as ended only at a gap, since a digit or an accent would continue it.
-        let mut ends = gaps & letters << 1 & plain;
+        let mut starts = in_words & !(in_words << 1) & plain;
+        // A word counts as ended only at a gap, since an accent or a decimal point continues it.
+        let mut ends = gaps & in_words << 1 & plain;
         while ends != 0 {
             let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
             if end - start > hash::SHORT {
                 break;
             }
+            let has_digit = digits >> start & ((1 << (end - start)) - 1) != 0;
+            let kind = if has_digit { Kind::Number } else { Kind::Word };
             let word = bytes[start..].first_chunk().expect("the text is padded");
-            self.tokens.push(Token::new(Kind::Word, hash::of_ascii_letters(word, end - start)));
-            self.spans.push(base + start..base + end);
+            self.push_hashed(
+                kind,
+                hash::of_ascii_word(word, end - start),
+                base + start..base + end,
+            );
             // Each of these clears the lowest bit.
             starts &= starts - 1;
             ends &= ends - 1;
@@ -246,6 +255,11 @@ impl<'a> Scanner<'a> {
 
     /// Appends a token, and returns where it ends.
     fn push(&mut self, kind: Kind, span: Range<usize>) -> usize {
+        let source = &self.text.as_bytes()[span.clone()];
+        if source.len() <= hash::SHORT && source.is_ascii() {
+            let spelling = source.iter().filter(|&&byte| byte != b',').map(u8::to_ascii_lowercase);
+            return self.push_hashed(kind, hash::of_short(hash::pack(spelling)), span);
+        }
         self.spelling.clear();
         chars::push_spelling(&self.text[span.clone()], self.spelling);
         self.push_hashed(kind, hash::of_spelling(self.spelling.as_bytes()), span)

@@ -29,6 +29,7 @@ fn forms_of_one_text_have_equal_tokens() {
     for [a, b] in [
         ["Große STRAẞE", "GROSSE strasse"],
         ["İstanbul KALKIYOR", "istanbul kalkıyor"],
+        ["١٥ ๓ ९ إلى", "15 3 9 الى"],
         ["ΣΟΦΟΣ", "σοφος"],
         ["cafe\u{301} ﬁne soft\u{ad}ware", "Café fine software"],
         ["\u{1112}\u{1161}\u{11ab}か\u{3099}", "한が"],
@@ -73,6 +74,8 @@ fn shortcuts_change_nothing_at_any_level() {
         "ก",
         "\u{e48}",
         "\0",
+        "-",
+        ",",
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for level in crate::levels() {

@@ -1,0 +1,15 @@
+//! Comparing two records. [`rule`] decides, and the other modules measure what it asks about.
+
+mod align;
+mod differences;
+mod facts;
+mod lexicon;
+mod numbers;
+mod rule;
+mod score;
+
+pub(crate) use align::{Aligner, Change};
+pub(crate) use lexicon::NEGATION_WORDS;
+pub(crate) use numbers::is_number_word;
+pub(crate) use rule::{LEAST_TOKENS, Setting, Workspace, judge, refusal_by_features};
+pub(crate) use score::{Overlap, Scorer};

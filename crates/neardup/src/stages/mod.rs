@@ -1,0 +1,24 @@
+//! The four stages from records to verdicts.
+//!
+//! | Stage | Reads | Gives |
+//! |---|---|---|
+//! | [`sketch`] | one text | its digest, its rank, and a key for each table |
+//! | [`pair`] | one bucket of a table, sorted by key and rank | candidates, by record |
+//! | [`confirm`] | one record, with the texts on its shortlist | links to the records that it matches |
+//! | [`resolve`] | one component of linked records, sorted by rank | each record's verdict |
+//!
+//! No stage knows the corpus, holds more than a bounded window of its input, or keeps anything from
+//! one group to the next. A runner only sorts, groups and joins their rows, so the verdicts are the
+//! same however it shares the groups out. `in_memory` is such a runner.
+//!
+//! The stages name a record by its [`Rank`](sketch::Rank), which holds its 64-bit id. They only
+//! ever compare ranks, so a runner may pass any type `R` that sorts as the ranks do.
+
+pub(crate) mod confirm;
+pub(crate) mod pair;
+pub(crate) mod resolve;
+pub(crate) mod signature;
+pub(crate) mod sketch;
+
+#[cfg(test)]
+mod tests;

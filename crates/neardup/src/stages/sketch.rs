@@ -1,0 +1,172 @@
+//! The first stage: what the later ones need to know of a record without reading its text.
+
+use fearless_simd::Level;
+use hashkit::KeyHasher;
+use seen_text::Tokens;
+
+use super::signature::Signature;
+use crate::compare::{LEAST_TOKENS, Setting};
+
+/// Which record of a group is kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Keep {
+    /// Keeps the record with the most tokens, and the first among equals.
+    #[default]
+    Fullest,
+    /// Keeps the first record.
+    First,
+}
+
+/// A record's number in its corpus, which does not depend on how the work is shared out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RecordId(pub u64);
+
+/// A record's place in the order of deciding. It can be removed only for one of a lesser rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Rank {
+    pub priority: u32,
+    pub id: RecordId,
+}
+
+impl Rank {
+    pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
+        let priority = match keep {
+            Keep::Fullest => u32::try_from(tokens).map_or(0, |tokens| u32::MAX - tokens),
+            Keep::First => 0,
+        };
+        Self { priority, id }
+    }
+}
+
+/// A hash of a text's bytes. Of the records with one digest, only the first goes on to be paired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Digest([u64; 2]);
+
+impl Digest {
+    /// Returns `None` for a blank text, which is always kept.
+    pub fn of(text: &str) -> Option<Self> {
+        let hash = KeyHasher::DEFAULT.hash(text).to_u128();
+        (!text.trim_start().is_empty()).then_some(Self([hash as u64, (hash >> 64) as u64]))
+    }
+}
+
+/// One of the orders in which the records are sorted, so that similar ones become neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Table {
+    /// Sorts by a hash of all tokens, so records with the same tokens meet in any corpus.
+    SameTokens,
+    /// Sorts by eight bytes of the signature. Near-copies agree on a longer start of them than
+    /// records that only share a template do.
+    MinHashes { start: usize },
+}
+
+impl Table {
+    /// Each table's key starts with this many min-hashes that start no other's.
+    const STRIDE: usize = 4;
+
+    /// Returns the tables that a setting needs.
+    pub fn all_for(setting: Setting) -> Vec<Self> {
+        let starts = (0..Signature::MIN_HASHES).step_by(Self::STRIDE);
+        match setting {
+            Setting::SameBytes => Vec::new(),
+            Setting::SameTokens => vec![Self::SameTokens],
+            _ => starts.map(|start| Self::MinHashes { start }).chain([Self::SameTokens]).collect(),
+        }
+    }
+
+    /// Returns a record's key in this table, unless it could match nothing there.
+    #[inline]
+    pub fn key(self, signature: &Signature, tokens_hash: u64) -> Option<u64> {
+        let tokens = signature.tokens() as usize;
+        match self {
+            Self::SameTokens => (tokens > 0).then_some(tokens_hash),
+            Self::MinHashes { start } => {
+                (tokens >= LEAST_TOKENS).then(|| signature.key_from(start))
+            }
+        }
+    }
+}
+
+/// What the later stages know of a record without reading its text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sketch {
+    pub signature: Signature,
+    pub tokens_hash: u64,
+}
+
+/// The base of the polynomial hash of runs of tokens.
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The lengths of run that are tried in turn, each with that power of the base.
+const RUNS: [(usize, u64); 4] = [
+    (2, BASE.wrapping_pow(2)),
+    (4, BASE.wrapping_pow(4)),
+    (8, BASE.wrapping_pow(8)),
+    (16, BASE.wrapping_pow(16)),
+];
+/// A run counts as new unless it is among about 2^12 that came before it.
+const RECENT_BITS: u32 = 12;
+
+/// Sketches records, in buffers that are kept from one to the next.
+pub(crate) struct Sketcher {
+    level: Level,
+    tokens: Tokens,
+    /// The hash of each prefix of the tokens, from which that of any run follows.
+    prefixes: Vec<u64>,
+    shingles: Vec<u32>,
+    /// The runs that were met lately, each plus `generation`, so that it needs no clearing.
+    recent: Box<[u64; 1 << RECENT_BITS]>,
+    generation: u64,
+}
+
+impl Default for Sketcher {
+    fn default() -> Self {
+        Self {
+            level: Level::new(),
+            tokens: Tokens::default(),
+            prefixes: Vec::new(),
+            shingles: Vec::new(),
+            recent: Box::new([0; 1 << RECENT_BITS]),
+            generation: 0,
+        }
+    }
+}
+
+impl Sketcher {
+    pub fn sketch(&mut self, text: &str) -> Sketch {
+        self.tokens.read(text);
+        self.find_shingles();
+        Sketch {
+            signature: Signature::new(self.level, &self.shingles, self.tokens.len()),
+            tokens_hash: hashkit::mix(self.prefixes[self.tokens.len()]),
+        }
+    }
+
+    /// Gives each token two shingles: itself, and the shortest run ending in it that is new.
+    ///
+    /// Prose so gets words and pairs, which survive edits. A text of few distinct tokens, such as a
+    /// grid of digits, gets long runs, since it shares all the short ones with its siblings.
+    fn find_shingles(&mut self) {
+        self.generation += 1;
+        self.shingles.clear();
+        self.shingles.extend(self.tokens.iter().map(|token| (token.to_bits() >> 32) as u32));
+        self.prefixes.clear();
+        self.prefixes.push(0);
+        self.prefixes.extend(self.tokens.iter().scan(0u64, |prefix, token| {
+            *prefix = prefix.wrapping_mul(BASE).wrapping_add(token.to_bits());
+            Some(*prefix)
+        }));
+        for (end, prefix) in self.prefixes.iter().enumerate().skip(2) {
+            for (len, base_to_the_len) in RUNS {
+                let before = self.prefixes[end.saturating_sub(len)];
+                let run = prefix.wrapping_sub(before.wrapping_mul(base_to_the_len));
+                let slot = &mut self.recent[(run >> (u64::BITS - RECENT_BITS)) as usize];
+                let stamped = run.wrapping_add(self.generation);
+                if std::mem::replace(slot, stamped) != stamped {
+                    self.shingles.push((run >> 32) as u32);
+                    break;
+                }
+            }
+        }
+    }
+}

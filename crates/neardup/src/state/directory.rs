@@ -1,0 +1,53 @@
+//! The kept records in the order of each table, so that one record's neighbours can be looked up.
+
+use simhash::parallel;
+
+use crate::compare::Setting;
+use crate::stages::pair::{Candidate, NEIGHBOURS, Screen, Shortlist, bucket_of};
+use crate::stages::sketch::{Sketch, Table};
+
+pub(super) struct Directory {
+    sketches: Vec<Sketch>,
+    /// Each table's keys in order, with the positions of their records.
+    tables: Vec<(Table, Vec<(u64, usize)>)>,
+    screen: Screen,
+}
+
+impl Directory {
+    pub fn new(sketches: Vec<Sketch>, setting: Setting) -> Self {
+        let tables = parallel::map(
+            &Table::all_for(setting),
+            || (),
+            |(), &table| {
+                let keys = sketches.iter().enumerate().filter_map(|(position, sketch)| {
+                    Some((table.key(&sketch.signature, sketch.tokens_hash)?, position))
+                });
+                let mut keys = Vec::from_iter(keys);
+                keys.sort_unstable();
+                (table, keys)
+            },
+        );
+        Self { sketches, tables, screen: Screen::new(setting) }
+    }
+
+    /// Returns the positions that the pairing stage would shortlist for a record that came last.
+    pub fn candidates(&self, sketch: &Sketch) -> impl Iterator<Item = usize> + use<> {
+        let mut shortlist = Shortlist::EMPTY;
+        for &(table, ref keys) in &self.tables {
+            let Some(key) = table.key(&sketch.signature, sketch.tokens_hash) else { continue };
+            let place = keys.partition_point(|entry| entry.0 <= key);
+            let neighbours =
+                &keys[place.saturating_sub(NEIGHBOURS)..keys.len().min(place + NEIGHBOURS)];
+            for &(_, rank) in
+                neighbours.iter().filter(|entry| bucket_of(table, entry.0) == bucket_of(table, key))
+            {
+                if let Some(likeness) =
+                    self.screen.within(table, &sketch.signature, &self.sketches[rank].signature)
+                {
+                    shortlist.offer(Candidate { likeness, rank });
+                }
+            }
+        }
+        shortlist.ranks()
+    }
+}

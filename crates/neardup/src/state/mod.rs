@@ -1,0 +1,104 @@
+//! What one batch leaves for the next.
+
+mod directory;
+mod featured;
+mod saved;
+
+use std::fmt;
+
+use foldhash::HashMap;
+use simhash::parallel;
+
+use crate::compare::Setting;
+use crate::stages::confirm::{Confirmer, Link};
+use crate::stages::sketch::{Digest, Sketcher};
+use crate::{Batch, Rule};
+use directory::Directory;
+use featured::FeaturedRecord;
+
+/// The names and the texts of the records that were kept.
+///
+/// It holds no verdicts, so it serves under any settings. Each batch reads all of it, so give it
+/// few, large batches.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct State {
+    /// The name of every record, by position.
+    names: Batch,
+    /// The first records, if they came from a state of version 1, which did not hold their texts.
+    featured: Vec<FeaturedRecord>,
+    /// The texts of the records after those.
+    texts: Batch,
+}
+
+impl State {
+    /// Creates a state that has seen nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Returns how many records the state has kept.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Returns whether the state has no records.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// Returns the name of the kept record at [this position](crate::Original::InState).
+    pub fn name(&self, position: usize) -> Option<&str> {
+        self.names.get(position)
+    }
+
+    pub(crate) fn push(&mut self, name: &str, text: &str) {
+        self.names.push(name);
+        self.texts.push(text);
+    }
+
+    /// Returns, for each text, a link to the position of the record that it matches best.
+    pub(crate) fn find_matches(
+        &self,
+        texts: &[&str],
+        setting: Setting,
+    ) -> Vec<Option<Link<usize>>> {
+        let by_text = match_texts(&self.texts.texts(), texts, setting);
+        let by_features = featured::find_matches(&self.featured, texts, setting);
+        let best = |(by_text, by_features): (Option<Link<usize>>, _)| {
+            by_text.map(|link| link.map(|index| self.featured.len() + index)).or(by_features)
+        };
+        by_text.into_iter().zip(by_features).map(best).collect()
+    }
+}
+
+fn match_texts(kept: &[&str], texts: &[&str], setting: Setting) -> Vec<Option<Link<usize>>> {
+    if kept.is_empty() {
+        return vec![None; texts.len()];
+    }
+    // Going backwards leaves the first of several copies in the map.
+    let digests = kept
+        .iter()
+        .enumerate()
+        .rev()
+        .filter_map(|(position, text)| Some((Digest::of(text)?, position)));
+    let copies = HashMap::from_iter(digests);
+    let directory = Directory::new(
+        parallel::map(kept, Sketcher::default, |sketcher, text| sketcher.sketch(text)),
+        setting,
+    );
+
+    let buffers = || (Sketcher::default(), Confirmer::new(setting));
+    parallel::map(texts, buffers, |(sketcher, confirmer), text| {
+        if let Some(&to) = copies.get(&Digest::of(text)?) {
+            return Some(Link { to, score: 1.0, rule: Rule::Copy });
+        }
+        let candidates = directory.candidates(&sketcher.sketch(text));
+        Link::best(confirmer.confirm(text, candidates.map(|position| (position, kept[position]))))
+    })
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("State").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
