@@ -1,5 +1,7 @@
 //! The settings, and the ways to apply them.
 
+use simhash::parallel;
+
 use crate::compare::Setting;
 use crate::stages::confirm::Link;
 use crate::{
@@ -81,9 +83,9 @@ impl Deduplicator {
     /// Fails if there are 2^32 texts or more.
     pub fn deduplicate(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Verdict>, Error> {
         check_count(texts.len())?;
-        let texts = Vec::from_iter(texts.iter().map(AsRef::as_ref));
+        let texts = parallel::map(texts, || (), |(), text| text.as_ref());
         let removals = in_memory::deduplicate(&texts, self.setting, self.keep);
-        Ok(removals.into_iter().map(|removal| verdict(removal, Original::InBatch)).collect())
+        Ok(parallel::map(&removals, || (), |(), &removal| verdict(removal, Original::InBatch)))
     }
 
     /// Does what [`deduplicate`](Self::deduplicate) does, for texts that came piece by piece.

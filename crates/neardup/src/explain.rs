@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use seen_text::Tokens;
 
-use crate::compare::{Aligner, Change, Scorer, Setting, Workspace, judge};
+use crate::compare::{Aligner, Change, Reason, Scorer, Setting, Workspace, judge};
 use crate::stages::sketch::{Rank, RecordId};
 use crate::{Deduplicator, Keep, Rule};
 
@@ -63,7 +63,7 @@ pub(crate) fn explain(texts: [&str; 2], setting: Setting, keep: Keep) -> Explana
     let reorder = |[a, b]: Change| if first_would_go { [a, b] } else { [b, a] };
     let quote = |[a, b]: Change| [first.source(a), second.source(b)];
 
-    let judgement = judge(judged, setting, &mut Workspace::default());
+    let judgement = judge(judged, setting, Reason::Weightiest, &mut Workspace::default());
     let changes = Vec::from_iter(
         Aligner::default().align([judged[0], judged[1]]).iter().cloned().map(reorder),
     );

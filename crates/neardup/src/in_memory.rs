@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use foldhash::{HashMap, HashMapExt};
+use hashbrown::HashTable;
 use hashkit::memory::{self, prefetch};
 use simhash::parallel;
 
@@ -15,7 +15,9 @@ use crate::stages::sketch::{Digest, Rank, RecordId, Sketcher, Table};
 use crate::{Keep, Rule};
 
 /// This many records lie between a prefetch and its use.
-const AHEAD: usize = 12;
+const AHEAD: usize = 16;
+/// Where records are reached at random, this many are prefetched and then worked on.
+const CHUNK: usize = 16;
 
 /// Returns, for each of under 2^32 texts, the link for which it is removed. Links lead to positions.
 pub(crate) fn deduplicate(
@@ -23,39 +25,58 @@ pub(crate) fn deduplicate(
     setting: Setting,
     keep: Keep,
 ) -> Vec<Option<Link<usize>>> {
-    let first_copies = first_copies(texts);
-    let mut removals = vec![None; texts.len()];
+    let (distinct, copies) = set_copies_aside(texts);
+    let mut removals = parallel::map(texts, || (), |(), _| None);
     if setting != Setting::SameBytes {
-        let positions =
-            Vec::from_iter((0..texts.len()).filter(|&position| first_copies[position] == position));
-        let corpus = Corpus::sketch(
-            positions.iter().map(|&position| texts[position]).collect(),
-            setting,
-            keep,
-        );
-        let links = corpus.confirm(&corpus.pair());
-        for (removed, link) in corpus.resolve(&links) {
-            removals[positions[removed.index()]] = Some(link.map(|kept| positions[kept.index()]));
+        let distinct_texts =
+            parallel::map(&distinct, || (), |(), &position| texts[position as usize]);
+        let corpus = Corpus::sketch(distinct_texts, setting, keep);
+        let position = |rank: ShortRank| distinct[rank.index()] as usize;
+        for (removed, link) in corpus.resolve(&corpus.confirm(&corpus.pair())) {
+            removals[position(removed)] = Some(link.map(position));
         }
     }
-    for (position, first) in
-        first_copies.into_iter().enumerate().filter(|(position, first)| position != first)
+    for [copy, first] in
+        copies.into_iter().map(|positions| positions.map(|position| position as usize))
     {
         // A copy matches whatever its first copy matches.
-        removals[position] =
-            removals[first].or(Some(Link { to: first, score: 1.0, rule: Rule::Copy }));
+        removals[copy] = removals[first].or(Some(Link { to: first, score: 1.0, rule: Rule::Copy }));
     }
     removals
 }
 
-/// Returns, for each text, the position of the first that has the same bytes and is not blank.
-fn first_copies(texts: &[&str]) -> Vec<usize> {
-    let digests = parallel::map(texts, || (), |(), text| Digest::of(text));
-    let mut firsts = HashMap::with_capacity(texts.len());
-    let first_copy = |(position, digest): (usize, Option<Digest>)| {
-        digest.map_or(position, |digest| *firsts.entry(digest).or_insert(position))
-    };
-    digests.into_iter().enumerate().map(first_copy).collect()
+/// Returns the positions of the distinct texts, and those of each later copy and its first.
+/// A blank text is among neither.
+fn set_copies_aside(texts: &[&str]) -> (Vec<u32>, Vec<[u32; 2]>) {
+    let digest = |(): &mut (), index| (Digest::of(text_in_turn(texts, index)), ());
+    let (digests, _) = parallel::unzip_indices(texts.len(), || (), digest);
+    // A table of positions is a sixth of the size of one of digests, and so mostly stays in cache.
+    let mut firsts = HashTable::with_capacity(texts.len());
+    let hash = |position: &u32| digests[*position as usize].map_or(0, Digest::low);
+    let (mut distinct, mut copies) = (memory::with_capacity(texts.len()), Vec::new());
+    for (position, digest) in (0..).zip(&digests).filter(|(_, digest)| digest.is_some()) {
+        let is_copy = |first: &u32| digests[*first as usize] == *digest;
+        match *firsts.entry(hash(&position), is_copy, hash).or_insert(position).get() {
+            first if first == position => distinct.push(position),
+            first => copies.push([position, first]),
+        }
+    }
+    (distinct, copies)
+}
+
+/// Returns a text and prefetches one that comes soon, since the caller's may lie anywhere.
+#[inline]
+fn text_in_turn<'a>(texts: &[&'a str], index: usize) -> &'a str {
+    if let Some(later) = texts.get(index + AHEAD) {
+        prefetch_start(later);
+    }
+    texts[index]
+}
+
+/// Prefetches the first few cache lines of a text. The processor sees for itself that more follow.
+#[inline]
+fn prefetch_start(text: &str) {
+    text.as_bytes().iter().step_by(64).take(4).for_each(|byte| prefetch(byte));
 }
 
 /// A [`Rank`] in half the room. Its id is the record's index among the distinct ones.
@@ -72,6 +93,12 @@ impl ShortRank {
     }
 }
 
+/// A record behind its key in one table.
+type Keyed = (u64, ShortRank);
+
+/// The threads fill a shortlist together, in an order that does not matter.
+type SharedShortlist = Mutex<Shortlist<ShortRank>>;
+
 /// A record and one that it matches.
 type Linked = (ShortRank, Link<ShortRank>);
 
@@ -87,64 +114,101 @@ struct Corpus<'a> {
 impl<'a> Corpus<'a> {
     fn sketch(texts: Vec<&'a str>, setting: Setting, keep: Keep) -> Self {
         let (signatures, tokens_hashes) =
-            parallel::map_unzipped(&texts, Sketcher::default, |sketcher, text| {
-                let sketch = sketcher.sketch(text);
+            parallel::unzip_indices(texts.len(), Sketcher::default, |sketcher, index| {
+                let sketch = sketcher.sketch(text_in_turn(&texts, index));
                 (sketch.signature, sketch.tokens_hash)
             });
         let rank = |(id, signature): (u64, &Signature)| {
             ShortRank::new(Rank::new(keep, RecordId(id), signature.tokens() as usize))
         };
-        let ranks = (0..).zip(&signatures).map(rank).collect();
+        let mut ranks = memory::with_capacity(texts.len());
+        ranks.extend((0..).zip(&signatures).map(rank));
         Self { setting, texts, ranks, signatures, tokens_hashes }
     }
 
-    fn pair(&self) -> Vec<Mutex<Shortlist<ShortRank>>> {
+    fn pair(&self) -> Vec<SharedShortlist> {
         let shortlists = parallel::map(&self.ranks, || (), |(), _| Mutex::new(Shortlist::EMPTY));
-        let new_buffer = || memory::with_capacity(self.ranks.len());
-        parallel::map(&Table::all_for(self.setting), new_buffer, |sorted, &table| {
-            self.sort_by_key(table, sorted);
-            let entries = sorted.iter().enumerate().map(|(place, &(key, rank))| {
-                if let Some((_, later)) = sorted.get(place + AHEAD) {
-                    prefetch(&self.signatures[later.index()]);
-                    prefetch(&shortlists[later.index()]);
-                }
-                Entry { key, rank, signature: &self.signatures[rank.index()] }
-            });
-            pair(table, entries, Screen::new(self.setting), |record, candidate| {
-                shortlists[record.index()]
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .offer(candidate);
-            });
+        // Each thread takes its tables in one go, so that it allocates its buffers once.
+        let tables = Table::all_for(self.setting);
+        let shares = Vec::from_iter(tables.chunks(tables.len().div_ceil(parallel::threads())));
+        let new_buffers = || [(); 2].map(|()| memory::with_capacity(self.ranks.len()));
+        parallel::map(&shares, new_buffers, |[keyed, sorted], tables| {
+            for &table in *tables {
+                self.sort_by_key(table, keyed, sorted);
+                self.pair_sorted(table, sorted, &shortlists);
+            }
         });
         shortlists
     }
 
-    fn sort_by_key(&self, table: Table, sorted: &mut Vec<(u64, ShortRank)>) {
+    fn pair_sorted(&self, table: Table, sorted: &[Keyed], shortlists: &[SharedShortlist]) {
+        let entries = sorted.iter().enumerate().map(|(place, &(key, rank))| {
+            if let Some((_, later)) = sorted.get(place + AHEAD) {
+                prefetch(&self.signatures[later.index()]);
+            }
+            Entry { key, rank, signature: &self.signatures[rank.index()] }
+        });
+        // Few records get a candidate, so their shortlists are fetched only then, some at a time.
+        let mut offers = Vec::with_capacity(CHUNK);
+        let deliver = |offers: &mut Vec<(ShortRank, _)>| {
+            for (record, candidate) in offers.drain(..) {
+                shortlists[record.index()]
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .offer(candidate);
+            }
+        };
+        pair(table, entries, Screen::new(self.setting), |record, candidate| {
+            if offers.len() == CHUNK {
+                deliver(&mut offers);
+            }
+            prefetch(&shortlists[record.index()]);
+            offers.push((record, candidate));
+        });
+        deliver(&mut offers);
+    }
+
+    fn sort_by_key(&self, table: Table, keyed: &mut Vec<Keyed>, sorted: &mut Vec<Keyed>) {
         let key = |rank: ShortRank| {
             table.key(&self.signatures[rank.index()], self.tokens_hashes[rank.index()])
         };
-        sorted.clear();
-        sorted.extend(self.ranks.iter().filter_map(|&rank| Some((key(rank)?, rank))));
-        // One wide comparison needs no branch, unlike two narrow ones.
-        sorted.sort_unstable_by_key(|&(key, rank)| u128::from(key) << 64 | u128::from(rank.0));
+        keyed.clear();
+        keyed.extend(self.ranks.iter().filter_map(|&rank| Some((key(rank)?, rank))));
+
+        // Dealing the entries out by the first bits of their keys leaves short runs to sort.
+        let bits = (keyed.len() / 8).clamp(2, 1 << 16).ilog2();
+        let run_of = |(key, _): Keyed| (key >> (u64::BITS - bits)) as usize;
+        let mut ends = starts_of_groups(1 << bits, keyed.iter().copied().map(run_of));
+        sorted.resize(keyed.len(), (0, ShortRank(0)));
+        for &entry in keyed.iter() {
+            sorted[ends[run_of(entry)]] = entry;
+            ends[run_of(entry)] += 1;
+        }
+        let mut start = 0;
+        for end in ends {
+            // One wide comparison needs no branch, unlike two narrow ones.
+            sorted[start..end]
+                .sort_unstable_by_key(|&(key, rank)| u128::from(key) << 64 | u128::from(rank.0));
+            start = end;
+        }
     }
 
     /// Returns the links, with those of one record together.
-    fn confirm(&self, shortlists: &[Mutex<Shortlist<ShortRank>>]) -> Vec<Linked> {
-        /// The candidates' texts are prefetched for this many records at a time.
-        const CHUNK: usize = 16;
+    fn confirm(&self, shortlists: &[SharedShortlist]) -> Vec<Linked> {
         let chunks = Vec::from_iter(self.ranks.chunks(CHUNK).zip(shortlists.chunks(CHUNK)));
-        let candidates = |shortlist: &Mutex<Shortlist<ShortRank>>| {
-            let ranks = shortlist.lock().unwrap_or_else(PoisonError::into_inner).ranks();
-            ranks.map(|rank| (rank, self.texts[rank.index()]))
+        let ranks_on = |shortlist: &SharedShortlist| {
+            shortlist.lock().unwrap_or_else(PoisonError::into_inner).ranks()
         };
+        let candidates =
+            |shortlist| ranks_on(shortlist).map(|rank| (rank, self.texts[rank.index()]));
         let links = parallel::map(
             &chunks,
             || Confirmer::new(self.setting),
             |confirmer, &(ranks, shortlists)| {
-                for (_, text) in shortlists.iter().flat_map(candidates) {
-                    text.as_bytes().iter().step_by(64).take(4).for_each(|byte| prefetch(byte));
+                let all_candidates = || shortlists.iter().flat_map(ranks_on);
+                all_candidates().for_each(|rank| prefetch(&self.texts[rank.index()]));
+                for rank in ranks.iter().copied().chain(all_candidates()) {
+                    prefetch_start(self.texts[rank.index()]);
                 }
                 let mut links = Vec::new();
                 for (&rank, shortlist) in ranks.iter().zip(shortlists) {
@@ -161,30 +225,48 @@ impl<'a> Corpus<'a> {
     }
 
     fn resolve(&self, links: &[Linked]) -> impl Iterator<Item = Linked> + use<> {
-        // Where each record's links start, and after the last record where they end.
-        let mut starts = vec![0; self.ranks.len() + 1];
-        links.iter().for_each(|(rank, _)| starts[rank.index() + 1] += 1);
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let starts = starts_of_groups(self.ranks.len(), links.iter().map(|(rank, _)| rank.index()));
         let links_of =
             |index: usize| links[starts[index]..starts[index + 1]].iter().map(|linked| linked.1);
 
         let members = members_by_component(self.ranks.len(), links);
         let components = Vec::from_iter(members.chunk_by(|a, b| a.0 == b.0));
+        let chunks = Vec::from_iter(components.chunks(CHUNK));
         let removals = parallel::map(
-            &components,
+            &chunks,
             || Resolver::new(self.setting),
-            |resolver, members| {
-                resolver.start_component();
-                Vec::from_iter(members.iter().filter_map(|&(_, rank)| {
-                    let index = rank.index();
-                    let member =
-                        Member { rank, signature: self.signatures[index], text: self.texts[index] };
-                    Some((rank, resolver.decide(member, links_of(index))?))
-                }))
+            |resolver, components| {
+                for (_, rank) in components.iter().flat_map(|members| members.iter().take(CHUNK)) {
+                    prefetch(&self.signatures[rank.index()]);
+                    prefetch(&self.texts[rank.index()]);
+                    prefetch(&starts[rank.index()]);
+                }
+                let mut removals = Vec::new();
+                for members in *components {
+                    resolver.start_component();
+                    removals.extend(members.iter().filter_map(|&(_, rank)| {
+                        let index = rank.index();
+                        let member = Member {
+                            rank,
+                            signature: self.signatures[index],
+                            text: self.texts[index],
+                        };
+                        Some((rank, resolver.decide(member, links_of(index))?))
+                    }));
+                }
+                removals
             },
         );
         removals.into_iter().flatten()
     }
+}
+
+/// Returns where each group starts when its items are sorted by group, and then where the last ends.
+fn starts_of_groups(groups: usize, group_of_each_item: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut starts = memory::zeroed(groups + 1);
+    group_of_each_item.for_each(|group| starts[group + 1] += 1);
+    (1..=groups).for_each(|group| starts[group] += starts[group - 1]);
+    starts
 }
 
 /// Returns each linked record behind a number that names its connected component, sorted.
@@ -197,7 +279,8 @@ fn members_by_component(records: usize, links: &[Linked]) -> Vec<(usize, ShortRa
         }
         record
     }
-    let mut parents = Vec::from_iter(0..records);
+    let mut parents = memory::with_capacity(records);
+    parents.extend(0..records);
     let mut is_listed = vec![false; records];
     let mut members = Vec::new();
     for &(rank, link) in links {

@@ -2,12 +2,10 @@
 #![forbid(unsafe_code)]
 
 mod charset;
-mod distinct;
 mod features;
 mod tokens;
 
 pub use charset::CharSet;
-pub use distinct::Distinct;
 pub use features::{Extractor, words};
 pub use tokens::{Kind, Token, Tokens};
 

@@ -51,12 +51,12 @@ pub(super) struct Sifter {
 }
 
 impl Sifter {
-    /// Visits the difference that each change makes, in order.
-    pub fn for_each(
+    /// Visits the difference that each change makes, in order, for as long as `visit` returns true.
+    pub fn visit_while(
         &mut self,
         texts: [&Tokens; 2],
         changes: &[Change],
-        mut visit: impl FnMut(Difference<'_>),
+        mut visit: impl FnMut(Difference<'_>) -> bool,
     ) {
         self.count_movable(texts, changes);
         for change in changes {
@@ -66,7 +66,7 @@ impl Sifter {
             (0..2).for_each(|side| self.gather_unmoved(texts[side], change[side].clone(), side));
             let slips = self.drop_variants(texts);
             let one_for_one = self.own.iter().all(|own| own.len() == 1);
-            visit(Difference {
+            let difference = Difference {
                 texts,
                 change,
                 own: self.own.each_ref().map(Vec::as_slice),
@@ -78,7 +78,10 @@ impl Sifter {
                     let [a, b] = &mut self.spellings;
                     [spell(texts[0], self.own[0][0], a), spell(texts[1], self.own[1][0], b)]
                 }),
-            });
+            };
+            if !visit(difference) {
+                return;
+            }
         }
     }
 

@@ -78,7 +78,11 @@ impl Difference<'_> {
 
     /// Returns whether each text has words of its own in a question, and so asks something else.
     fn changes_question(&self) -> bool {
-        self.has(lexicon::is_in_question) == [true; 2]
+        SIDES.into_iter().all(|side| {
+            self.own[side]
+                .last()
+                .is_some_and(|&last| lexicon::is_in_question(self.texts[side], last))
+        })
     }
 
     /// Returns whether this changes part of a name such as `libfoo-dev` or `os.path`.
@@ -125,8 +129,11 @@ impl Difference<'_> {
             let (text, start) = (self.texts[side], self.change[side].start);
             self.own[1 - side].is_empty() && is_break(text, start) && is_capitalised(text, start)
         };
+        // "cts" is "cents" however often it comes, but "svn" is not "svnadmin".
+        let is_abbreviation = self.is_contraction()
+            && self.one_for_one.is_some_and(|[a, b]| a.chars().last() == b.chars().last());
         let is_single = self.most_words() == 1.0 && self.own.iter().all(|own| own.len() <= 1);
-        (is_single && !self.is_contraction() && !SIDES.into_iter().any(is_label))
+        (is_single && !is_abbreviation && !SIDES.into_iter().any(is_label))
             .then(|| SIDES.map(|side| self.own_tokens(side).next()))
     }
 }

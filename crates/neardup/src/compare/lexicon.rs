@@ -109,10 +109,15 @@ pub(super) fn are_opposites([a, b]: [&str; 2]) -> bool {
 /// Returns whether the sentence that a token stands in ends soon, and in a question mark.
 pub(super) fn is_in_question(text: &Tokens, index: usize) -> bool {
     const MOST_TOKENS: usize = 24;
-    let gaps = (index + 1..=text.len()).take(MOST_TOKENS).map(|next| text.gap_before(next));
-    let end =
-        gaps.flat_map(str::chars).find(|c| matches!(c, '.' | '。' | '!' | '！' | '?' | '？' | '؟'));
-    matches!(end, Some('?' | '？' | '؟'))
+    let last = (index + MOST_TOKENS).min(text.len());
+    let has_mark =
+        |part: &str| part.contains('?') || !part.is_ascii() && part.contains(['？', '؟']);
+    // Most texts have no question here at all, and one search shows that.
+    (has_mark(text.source(index..last)) || has_mark(text.gap_before(last)))
+        && (index + 1..=last)
+            .map(|next| text.gap_before(next))
+            .find(|gap| has_mark(gap) || gap.contains(['.', '。', '!', '！']))
+            .is_some_and(has_mark)
 }
 
 /// Returns whether one spelling may be short for the other, as "Jan" and "cts" are.

@@ -11,5 +11,5 @@ mod score;
 pub(crate) use align::{Aligner, Change};
 pub(crate) use lexicon::NEGATION_WORDS;
 pub(crate) use numbers::is_number_word;
-pub(crate) use rule::{LEAST_TOKENS, Setting, Workspace, judge, refusal_by_features};
+pub(crate) use rule::{LEAST_TOKENS, Reason, Setting, Workspace, judge, refusal_by_features};
 pub(crate) use score::{Overlap, Scorer};

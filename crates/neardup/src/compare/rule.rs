@@ -61,6 +61,14 @@ impl Setting {
     }
 }
 
+/// Which reason is wanted where several keep two texts apart. The verdict is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// The first that is found, which saves time.
+    Any,
+    Weightiest,
+}
+
 /// What the rule says of two records.
 #[derive(Clone, Debug)]
 pub(crate) struct Judgement {
@@ -80,7 +88,12 @@ pub(crate) struct Workspace {
 }
 
 /// Judges whether the first text may be removed for the second.
-pub(crate) fn judge(texts: [&Tokens; 2], setting: Setting, workspace: &mut Workspace) -> Judgement {
+pub(crate) fn judge(
+    texts: [&Tokens; 2],
+    setting: Setting,
+    reason: Reason,
+    workspace: &mut Workspace,
+) -> Judgement {
     let [removed, kept] = texts;
     let judgement = |score, rule| Judgement { score, rule, decisive: None };
     if texts.iter().any(|text| text.text().trim_start().is_empty()) {
@@ -98,7 +111,10 @@ pub(crate) fn judge(texts: [&Tokens; 2], setting: Setting, workspace: &mut Works
     workspace.word_edits.clear();
     let mut tally = Tally::new(texts, setting, &mut workspace.word_edits);
     let changes = workspace.aligner.align([removed, kept]);
-    workspace.sifter.for_each(texts, changes, |difference| tally.add(&difference));
+    workspace.sifter.visit_while(texts, changes, |difference| {
+        tally.add(&difference);
+        reason == Reason::Weightiest || !tally.is_too_dear()
+    });
     let (rule, decisive) = tally.conclude();
     Judgement { score: overlap.score(), rule, decisive }
 }
@@ -204,6 +220,10 @@ impl<'a> Tally<'a> {
 
     fn shorter_words(&self) -> f32 {
         self.words[0].min(self.words[1])
+    }
+
+    fn is_too_dear(&self) -> bool {
+        !self.is_loose && self.cost > (self.shorter_words() - BASE_COST).max(0.0)
     }
 
     fn charge(&mut self, cost: f32, rule: Rule, change: &Change) {
@@ -318,7 +338,7 @@ impl<'a> Tally<'a> {
             if let (1, 0, Some(change)) = (self.differences, self.facts, self.replacement.take()) {
                 self.charge(SOLE_WORD_COST, Rule::Wording, &change);
             }
-            if self.cost > (self.shorter_words() - BASE_COST).max(0.0) {
+            if self.is_too_dear() {
                 return self.dearest.1;
             }
             // Chance edits seldom hit facts. Where half of them do, they were meant.

@@ -1,6 +1,7 @@
 //! The score: the cosine of two texts' sets of features, which are their tokens and pairs of tokens.
 
-use seen_text::{Distinct, Token};
+use hashkit::Seed;
+use seen_text::Token;
 
 /// How many distinct features two texts have, and how many of those they share.
 #[derive(Clone, Copy, Debug)]
@@ -16,31 +17,58 @@ impl Overlap {
     }
 }
 
-/// Counts features, in buffers that are kept from one pair of texts to the next.
-#[derive(Default)]
+/// Counts features, in a table that is kept from one pair of texts to the next.
 pub(crate) struct Scorer {
-    distinct: Distinct,
-    features: [Vec<u64>; 2],
+    /// Each slot is empty, or holds a feature whose two lowest bits say which texts have it.
+    slots: Vec<u64>,
+    /// This is random, so that no text can be written to pile up in one slot. No count depends on it.
+    scatter: u64,
+}
+
+impl Default for Scorer {
+    fn default() -> Self {
+        Self { slots: Vec::new(), scatter: Seed::random().get() | 1 }
+    }
 }
 
 impl Scorer {
     pub fn overlap(&mut self, texts: [&[Token]; 2]) -> Overlap {
-        for (tokens, features) in texts.iter().zip(&mut self.features) {
-            features.clear();
-            features.extend(tokens.iter().map(|token| token.to_bits()));
-            features.extend(tokens.windows(2).map(|pair| hash_pair(pair[0], pair[1])));
-            self.distinct.retain(features);
+        const OWNER_BITS: u64 = 0b11;
+        /// A sparse table has few collisions, which the processor cannot predict. A large one
+        /// misses the cache anyway.
+        const SPARSE_UP_TO: usize = 1 << 14;
+
+        let features = 2 * (texts[0].len() + texts[1].len());
+        let room = if features <= SPARSE_UP_TO { 4 * features } else { features * 3 / 2 };
+        let len = room.next_power_of_two().max(2);
+        self.slots.clear();
+        self.slots.resize(len, 0);
+        let (slots, shift) = (&mut self.slots[..len], u64::BITS - len.ilog2());
+
+        let mut overlap = Overlap { features: [0; 2], shared: 0 };
+        for (side, tokens) in texts.into_iter().enumerate() {
+            let owner = 1 << side;
+            let mut insert = |feature: u64| {
+                let feature = feature & !OWNER_BITS;
+                let mut slot = (feature.wrapping_mul(self.scatter) >> shift) as usize;
+                // The minimum is zero if the slot is empty or has this feature, in one test.
+                while slots[slot].min((slots[slot] ^ feature) & !OWNER_BITS) != 0 {
+                    slot = (slot + 1) & (len - 1);
+                }
+                let owners = slots[slot] & OWNER_BITS;
+                overlap.features[side] += usize::from(owners & owner == 0);
+                overlap.shared += usize::from(owners == OWNER_BITS ^ owner);
+                slots[slot] = feature | owners | owner;
+            };
+            tokens.iter().for_each(|token| insert(token.to_bits()));
+            tokens.windows(2).for_each(|pair| insert(hash_pair(pair[0], pair[1])));
         }
-        let features = self.features.each_ref().map(Vec::len);
-        let [union, second] = &mut self.features;
-        union.append(second);
-        self.distinct.retain(union);
-        Overlap { features, shared: features[0] + features[1] - union.len() }
+        overlap
     }
 }
 
 /// Tokens are well mixed already, so a pair only has to depend on their order.
 #[inline]
-pub(super) fn hash_pair(first: Token, second: Token) -> u64 {
+fn hash_pair(first: Token, second: Token) -> u64 {
     first.to_bits().rotate_left(17).wrapping_add(second.to_bits())
 }

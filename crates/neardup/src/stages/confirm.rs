@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use seen_text::Tokens;
 
 use crate::Rule;
-use crate::compare::{Setting, Workspace, judge};
+use crate::compare::{Reason, Setting, Workspace, judge};
 
 /// A record that another one matches, and so could be removed for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,8 +54,12 @@ impl Confirmer {
                     tokens.read(text);
                 }
             }
-            let judgement =
-                judge([&self.record, &self.candidate], self.setting, &mut self.workspace);
+            let judgement = judge(
+                [&self.record, &self.candidate],
+                self.setting,
+                Reason::Any,
+                &mut self.workspace,
+            );
             judgement.rule.is_match().then_some(Link {
                 to,
                 score: judgement.score,

@@ -15,7 +15,7 @@ pub(crate) const NEIGHBOURS: usize = 2;
 /// At most this many records wait for neighbours. Only a long run of equal keys reaches it.
 const MOST_WAITING: usize = 64;
 /// A record is compared with this many of its candidates.
-const SHORTLISTED: usize = 4;
+const SHORTLISTED: usize = 3;
 
 /// Returns the part of a key that records must share to be paired. Buckets are paired apart.
 #[inline]
@@ -40,30 +40,53 @@ pub(crate) struct Screen {
 impl Screen {
     /// Records of more unequal sizes are screened as if they had this ratio.
     const LARGEST_RATIO: f32 = 4.0;
+    /// Above this threshold the screen gets no stricter, so that no handicap can stop a copy.
+    const HIGHEST_THRESHOLD: f32 = 0.8;
     /// A signature only estimates, so this share of the threshold is enough.
     const LENIENCE: f32 = 0.9;
 
     pub fn new(setting: Setting) -> Self {
-        Self { least_containment: Self::LENIENCE * setting.threshold() }
+        Self {
+            least_containment: Self::LENIENCE * setting.threshold().min(Self::HIGHEST_THRESHOLD),
+        }
     }
 
-    /// Returns the likeness of two records in one bucket of a table, if they pass.
+    /// Returns the likeness of two neighbours in a table, if they pass.
     #[inline]
-    pub fn within(self, table: Table, a: &Signature, b: &Signature) -> Option<Likeness> {
-        if table == Table::SameTokens { Some(Likeness(u8::MAX)) } else { self.likeness(a, b) }
+    pub fn neighbours(
+        self,
+        table: Table,
+        keys: [u64; 2],
+        signatures: [&Signature; 2],
+    ) -> Option<Likeness> {
+        // The more records there are, the longer a start of their keys neighbours share by mere
+        // selection, and the more look-alikes each has. So such neighbours must agree in more.
+        const HANDICAPS: [u8; 9] = [0, 0, 3, 6, 9, 9, 9, 9, 9];
+        match table {
+            Table::SameTokens => Some(Likeness(u8::MAX)),
+            Table::MinHashes { .. } => {
+                let shared_bytes = (keys[0] ^ keys[1]).leading_zeros() / 8;
+                self.likeness_despite(HANDICAPS[shared_bytes as usize], signatures)
+            }
+        }
     }
 
-    /// Returns the likeness of two records, if they pass.
+    /// Returns the likeness of any two records, if they pass.
     #[inline]
-    pub fn likeness(self, a: &Signature, b: &Signature) -> Option<Likeness> {
+    pub fn likeness(self, signatures: [&Signature; 2]) -> Option<Likeness> {
+        self.likeness_despite(0, signatures)
+    }
+
+    #[inline]
+    fn likeness_despite(self, handicap: u8, [a, b]: [&Signature; 2]) -> Option<Likeness> {
         let agreement = a.agreement(b);
         let smaller = a.tokens().min(b.tokens()) as f32;
         let larger = (a.tokens().max(b.tokens()) as f32).min(Self::LARGEST_RATIO * smaller);
         // Sets that share s members agree in s / (smaller + larger - s) of their min-hashes.
         let shared = self.least_containment * smaller;
-        let passes = f32::from(agreement) * (smaller + larger - shared)
-            >= Signature::MIN_HASHES as f32 * shared;
-        passes.then_some(Likeness(agreement))
+        let counted = f32::from(agreement.saturating_sub(handicap));
+        (counted * (smaller + larger - shared) >= Signature::MIN_HASHES as f32 * shared)
+            .then_some(Likeness(agreement))
     }
 }
 
@@ -133,9 +156,11 @@ pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
         let mut better_before = 0;
         for index in (0..waiting.len()).rev() {
             let (earlier, better_after) = &mut waiting[index];
-            if let Some(likeness) =
-                screen.within(table, earlier.signature.borrow(), entry.signature.borrow())
-            {
+            if let Some(likeness) = screen.neighbours(
+                table,
+                [earlier.key, entry.key],
+                [earlier.signature.borrow(), entry.signature.borrow()],
+            ) {
                 emit(
                     earlier.rank.max(entry.rank),
                     Candidate { likeness, rank: earlier.rank.min(entry.rank) },

@@ -73,7 +73,7 @@ impl<R: Copy + Ord + Hash, T: AsRef<str>> Resolver<R, T> {
     fn search_window(&mut self, member: &Member<R, T>) -> Option<Link<R>> {
         let mut shortlist = Shortlist::EMPTY;
         for (place, kept) in self.window.iter().enumerate() {
-            if let Some(likeness) = self.screen.likeness(&member.signature, &kept.signature) {
+            if let Some(likeness) = self.screen.likeness([&member.signature, &kept.signature]) {
                 shortlist.offer(Candidate { likeness, rank: (kept.rank, place) });
             }
         }

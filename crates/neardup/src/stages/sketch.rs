@@ -49,6 +49,10 @@ impl Digest {
         let hash = KeyHasher::DEFAULT.hash(text).to_u128();
         (!text.trim_start().is_empty()).then_some(Self([hash as u64, (hash >> 64) as u64]))
     }
+
+    pub fn low(self) -> u64 {
+        self.0[0]
+    }
 }
 
 /// One of the orders in which the records are sorted, so that similar ones become neighbours.

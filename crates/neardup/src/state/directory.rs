@@ -38,12 +38,14 @@ impl Directory {
             let place = keys.partition_point(|entry| entry.0 <= key);
             let neighbours =
                 &keys[place.saturating_sub(NEIGHBOURS)..keys.len().min(place + NEIGHBOURS)];
-            for &(_, rank) in
+            for &(other_key, rank) in
                 neighbours.iter().filter(|entry| bucket_of(table, entry.0) == bucket_of(table, key))
             {
-                if let Some(likeness) =
-                    self.screen.within(table, &sketch.signature, &self.sketches[rank].signature)
-                {
+                if let Some(likeness) = self.screen.neighbours(
+                    table,
+                    [key, other_key],
+                    [&sketch.signature, &self.sketches[rank].signature],
+                ) {
                     shortlist.offer(Candidate { likeness, rank });
                 }
             }

@@ -15,7 +15,7 @@ use simhash::parallel;
 use super::directory::Directory;
 use crate::Rule;
 use crate::compare::{
-    NEGATION_WORDS, Overlap, Setting, Workspace, is_number_word, judge, refusal_by_features,
+    NEGATION_WORDS, Overlap, Reason, Setting, Workspace, is_number_word, judge, refusal_by_features,
 };
 use crate::stages::confirm::Link;
 use crate::stages::signature::Signature;
@@ -100,7 +100,7 @@ pub(super) fn find_matches(
             }
             let tokens = Tokens::new(text);
             let stand_in = Tokens::new(&known.stand_in(&tokens, &own, shared)?);
-            let rule = judge([&tokens, &stand_in], setting, workspace).rule;
+            let rule = judge([&tokens, &stand_in], setting, Reason::Any, workspace).rule;
             // A stand-in that is a copy has missed whatever it is that differs.
             (rule.is_match() && rule != Rule::Copy).then_some(Link {
                 to,
@@ -204,7 +204,7 @@ fn words_of(text: &Tokens) -> Vec<Range<usize>> {
                     && is_thai_like(index - 1)
                     && text.gap_before(index).is_empty() =>
             {
-                word.end += 1
+                word.end += 1;
             }
             _ => words.push(index..index + 1),
         }

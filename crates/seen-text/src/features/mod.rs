@@ -1,12 +1,13 @@
 //! From text to hashed features.
 
+mod distinct;
 pub(crate) mod fold;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64};
 use hashkit::{KeyHasher, mix};
 
-use crate::Distinct;
+use distinct::Distinct;
 use fold::Folded;
 
 /// Scripts that write no spaces between words are cut into runs of this many characters. Their

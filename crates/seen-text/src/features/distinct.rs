@@ -10,7 +10,7 @@ const GROUP: usize = 8;
 
 /// Drops repeated hashes from a list, in a table that is kept from one list to the next.
 #[derive(Clone, Debug)]
-pub struct Distinct {
+pub(super) struct Distinct {
     slots: Vec<u64>,
     /// Random, so that no text can be written to pile up in one slot. Results do not depend on it.
     scatter: u64,
