@@ -128,7 +128,7 @@ impl<'a> Overview<'a> {
             printable(&Vec::from_iter(differences.iter().take(SHOWN).map(describe)).join(", "));
         match differences.len() {
             0 => "in no word".into(),
-            ..=SHOWN => shown,
+            1..=SHOWN => shown,
             all => format!("{shown} and {} more", all - SHOWN),
         }
     }
