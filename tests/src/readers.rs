@@ -4,9 +4,9 @@ use bloom::guava::GuavaFilter;
 use bloom::parquet::ParquetFilter;
 use bloom::python_hashes::{PythonHashesFilter, Sizing};
 use bloom::{BloomFilter, BloomView, ClassicBloomFilter, KeyHasher, Plan};
-use hashkit::envelope::{FormatError, Kind};
 use neardup::{Batch, Deduplicator, State};
 use scalable_bloom::{ScalableBloomFilter, ScalableBloomView};
+use seen_core::envelope::{FormatError, Source, kind_of};
 use simhash::{Features, Fingerprint, IdfModel, Index, Scheme, SimHasher, Weights};
 
 use crate::examples::{KEYS, SECRET, TEXTS};
@@ -115,7 +115,7 @@ pub fn reseal(bytes: &mut [u8]) {
 pub fn reseal_at_this_length(bytes: &mut [u8]) {
     reseal(bytes);
     if let (Err(FormatError::Truncated | FormatError::TrailingBytes), Some(&count)) =
-        (Kind::of(bytes), bytes.get(16))
+        (kind_of(Source::Bytes(bytes), &[]), bytes.get(16))
     {
         let frame = (40 + 8 * usize::from(count)).next_multiple_of(64) + 8;
         if let Some(body) = bytes.len().checked_sub(frame) {
@@ -164,6 +164,7 @@ pub fn json(json: &[u8]) {
     round_trip::<BloomFilter>(json);
     round_trip::<ClassicBloomFilter>(json);
     round_trip::<Plan>(json);
+    round_trip::<hashkit::Seed>(json);
     round_trip::<ScalableBloomFilter>(json);
     round_trip::<Index>(json);
     round_trip::<IdfModel>(json);

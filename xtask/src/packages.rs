@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-pub const LIBRARIES: [&str; 6] =
-    ["hashkit", "bloom", "scalable-bloom", "seen-text", "simhash", "neardup"];
+pub const LIBRARIES: [&str; 7] =
+    ["hashkit", "seen-core", "bloom", "scalable-bloom", "seen-text", "simhash", "neardup"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
@@ -123,6 +123,7 @@ fn use_alone(shell: &Shell, path: &Path, library: &str, source: &str) -> Result<
         "scalable-bloom" => {
             "assert!(scalable_bloom::ScalableBloomFilter::new(0.01).unwrap().insert(\"a\").unwrap())"
         }
+        "seen-core" => "assert_eq!(seen_core::memory::zeroed::<u8>(2), [0, 0])",
         "seen-text" => "assert_eq!(seen_text::Tokens::new(\"a + b\").len(), 3)",
         "simhash" => "assert!(simhash::SimHasher::default().fingerprint(\"a\").has_features())",
         _ => {

@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use hashkit::HasherError;
-use hashkit::envelope::FormatError;
+use seen_core::envelope::FormatError;
 
 /// Why a filter could not be planned, built, combined or opened.
 #[derive(Debug, thiserror::Error)]

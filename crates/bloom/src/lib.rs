@@ -5,18 +5,19 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod batch;
 mod blocked;
 mod builder;
 mod classic;
 mod error;
 mod foreign;
+mod kinds;
 mod math;
+mod traits;
 
 #[cfg(target_has_atomic = "64")]
 pub use blocked::SharedBloomFilter;
-#[doc(hidden)]
-pub use blocked::stages;
-pub use blocked::{BlockedFilter, BloomFilter, BloomView, Plan, storage};
+pub use blocked::{BlockedFilter, BloomFilter, BloomView, Plan, part, storage};
 pub use builder::Builder;
 pub use classic::{ClassicBloomFilter, ClassicLayout, ClassicPlan, NamedHasher, Positions};
 pub use error::Error;
@@ -27,6 +28,7 @@ pub use foreign::guava;
 pub use foreign::parquet;
 #[cfg(feature = "python-hashes")]
 pub use foreign::python_hashes;
-pub use hashkit::envelope::FormatError;
 pub use hashkit::{Hashed, HasherError, HasherId, Key, KeyHash, KeyHasher, Seed, Sink};
 pub use math::textbook;
+pub use seen_core::envelope::FormatError;
+pub use traits::{Contains, Insert, Statistics};

@@ -7,12 +7,9 @@ extern crate std;
 
 #[cfg(feature = "digests")]
 mod digest;
-pub mod envelope;
 mod hash;
 mod hasher;
 mod key;
-#[doc(hidden)]
-pub mod memory;
 mod seed;
 
 #[cfg(feature = "digests")]

@@ -1,6 +1,6 @@
 //! The settings, and the ways to apply them.
 
-use simhash::parallel;
+use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::confirm::Link;

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
-use hashkit::memory::{self, prefetch};
-use simhash::parallel;
+use seen_core::memory::{self, prefetch};
+use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};

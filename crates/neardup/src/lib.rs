@@ -15,7 +15,7 @@ pub use batch::Batch;
 pub use deduplicator::Deduplicator;
 pub use error::Error;
 pub use explain::{Explainer, Explanation, Passage};
-pub use hashkit::envelope::FormatError;
+pub use seen_core::envelope::FormatError;
 pub use stages::sketch::Keep;
 pub use state::State;
 pub use verdict::{Duplicate, Original, Rule, Verdict};

@@ -1,25 +1,23 @@
 //! Many keys at once: their lines in all stages are fetched ahead.
 
-use bloom::stages::{self, AHEAD, record, reset};
+use bloom::batch::{Answers, GROUP, reset};
 use bloom::storage::Storage;
-use bloom::{FixedBitSet, Key};
+use bloom::{Contains, FixedBitSet, Key};
 
-use crate::{GrowthError, ScalableBloomFilter, ScalableFilter};
+use crate::{GrowthError, ScalableBloomFilter, ScalableFilter, stages};
 
 impl<S: Storage> ScalableFilter<S> {
     /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
-        let mut found = FixedBitSet::new();
-        self.contains_many_into(keys, &mut found);
-        found
+        Contains::contains_many(self, keys)
     }
 
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
-        stages::contains_many(&self.stages, keys, self.wide, |start, bits| {
-            record(found, start, bits);
-        });
+        for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
+            stages::contains_group(&self.stages, keys, self.wide).record(start, found);
+        }
     }
 }
 
@@ -44,27 +42,26 @@ impl ScalableBloomFilter {
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
         reset(new, keys.len());
-        self.insert_each(keys, |start, bits| record(new, start, bits))
+        self.insert_each(keys, |start, answers: Answers| answers.record(start, new))
     }
 
     fn insert_each<K: Key>(
         &mut self,
         keys: &[K],
-        mut report: impl FnMut(usize, u32),
+        mut report: impl FnMut(usize, Answers),
     ) -> Result<(), GrowthError> {
-        for (start, keys) in (0..).step_by(AHEAD).zip(keys.chunks(AHEAD)) {
+        for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
             if self.room >= keys.len() as u64 {
                 let new = stages::insert_group(&mut self.stages, keys, self.wide);
-                self.room -= u64::from(new.count_ones());
+                self.room -= new.count() as u64;
                 report(start, new);
                 continue;
             }
             // It may grow within this group, and must do so at the same key as without batches.
-            for (i, key) in keys.iter().enumerate() {
-                report(
-                    start,
-                    u32::from(self.insert(key).map_err(|error| error.after(start + i))?) << i,
-                );
+            for (index, key) in keys.iter().enumerate() {
+                let mut new = Answers::default();
+                new.include(index, self.insert(key).map_err(|error| error.after(start + index))?);
+                report(start, new);
             }
         }
         Ok(())

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use bloom::storage::{Borrowed, Owned, Storage};
-use bloom::{BlockedFilter, Hashed, Key, KeyHash, KeyHasher, stages};
+use bloom::{BlockedFilter, Hashed, Key, KeyHash, KeyHasher};
 
 use crate::schedule::Schedule;
-use crate::{Builder, Error, GrowthError};
+use crate::{Builder, Error, GrowthError, stages};
 
 /// A Bloom filter that grows with its keys and keeps its false-positive rate.
 pub type ScalableBloomFilter = ScalableFilter<Owned>;

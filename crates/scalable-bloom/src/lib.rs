@@ -14,9 +14,12 @@ mod saved;
 mod schedule;
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
 mod shared;
+mod stages;
+mod traits;
 
 pub use bloom::{
-    FixedBitSet, FormatError, Hashed, HasherError, Key, KeyHash, KeyHasher, Seed, Sink, storage,
+    Contains, FixedBitSet, FormatError, Hashed, HasherError, Insert, Key, KeyHash, KeyHasher, Seed,
+    Sink, Statistics, storage,
 };
 pub use builder::Builder;
 pub use error::{Error, GrowthError, GrowthLimit};

@@ -2,22 +2,23 @@
 
 use alloc::vec::Vec;
 
-use bloom::stages::{self, Load};
+use bloom::part::{self, Load};
 use bloom::storage::Storage;
-use bloom::{BlockedFilter, FormatError, HasherId, KeyHasher};
-use hashkit::envelope::{Body, Kind, Reader, Save, Source};
+use bloom::{BlockedFilter, BloomFilter, ClassicBloomFilter, FormatError, HasherId, KeyHasher};
+use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
 
 use crate::schedule::{MAX_STAGES, Schedule};
 use crate::{Error, ScalableBloomFilter, ScalableBloomView, ScalableFilter};
 
 impl<S: Storage> Save for ScalableFilter<S> {
-    const KIND: Kind = Kind::ScalableBloom;
+    const KIND: Kind = Kind::new(3, "a scalable Bloom filter")
+        .with_relatives(&[BloomFilter::KIND, <ClassicBloomFilter>::KIND]);
 
     fn parameters(&self) -> Vec<u64> {
         let mut words = self.hasher().id().to_words().to_vec();
         words.extend(self.schedule.to_words());
         words.extend([self.stages.len() as u64, self.newest_count()]);
-        words.extend(self.stages.iter().flat_map(|stage| stages::parameters(stage.plan())));
+        words.extend(self.stages.iter().flat_map(part::parameters));
         words
     }
 
@@ -26,25 +27,33 @@ impl<S: Storage> Save for ScalableFilter<S> {
     }
 
     fn write_body(&self, body: &mut Body<'_>) {
-        self.stages.iter().for_each(|stage| stages::write(stage, body));
+        self.stages.iter().for_each(|stage| part::write_lines(stage, body));
     }
 }
 
 impl<S: Storage> ScalableFilter<S> {
-    hashkit::saving_methods!(#[cfg(feature = "std")]);
+    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
 
-    fn load<'a>(
-        source: Source<'a>,
-        hasher: Option<KeyHasher>,
-        check_body: bool,
-    ) -> Result<Self, Error>
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    #[cfg(feature = "std")]
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
+
+    fn open(source: Source<'_>) -> Result<Reader<'_>, FormatError> {
+        Reader::open(source, Self::KIND)
+    }
+
+    fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
     where
         BlockedFilter<S>: Load<'a>,
     {
-        let mut reader = Reader::open(source, Kind::ScalableBloom)?;
-        if !check_body {
-            reader.skip_body_checksum();
-        }
         let hasher = HasherId::from_words(reader.parameters()?).resolve(hasher)?;
         let schedule = Schedule::from_words(reader.parameters()?)?;
         let [count, newest_count] = reader.parameters()?;
@@ -60,22 +69,75 @@ impl<S: Storage> ScalableFilter<S> {
 }
 
 impl ScalableBloomFilter {
-    hashkit::loading_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        |source| Self::load(source, None, true)
-    );
-    hashkit::loading_with_hasher_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        KeyHasher,
-        |source, hasher| Self::load(source, Some(hasher), true)
-    );
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    #[cfg(feature = "std")]
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Stream(&mut stream))?, None)
+    }
+
+    /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
+    pub fn from_bytes_with(bytes: &[u8], hasher: KeyHasher) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
+    }
+
+    /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    #[cfg(feature = "std")]
+    pub fn read_from_with(
+        mut stream: impl std::io::Read,
+        hasher: KeyHasher,
+    ) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Stream(&mut stream))?, Some(hasher))
+    }
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(ScalableBloomFilter);
+seen_core::serde_as_bytes!(ScalableBloomFilter);
 
 impl<'a> ScalableBloomView<'a> {
-    hashkit::viewing_methods!('a, Error, Self::load);
+    /// Views what [`to_bytes`](Self::to_bytes) saved, after checking both checksums.
+    ///
+    /// Any alignment works. At a multiple of 64, as in a mapped file, lookups are quickest.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged or hold something else.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    }
+
+    /// Views the saved bytes of a filter whose hasher is keyed, or insists on a certain hasher.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
+    pub fn from_bytes_with(bytes: &'a [u8], hasher: KeyHasher) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
+    }
+
+    /// Checks only the header, so it opens a file of any size at once. Damage to the body then
+    /// gives wrong answers. `hasher` is needed if it is keyed.
+    ///
+    /// # Errors
+    /// Fails if the header is damaged, the length is wrong, or the hasher is.
+    pub fn from_bytes_skipping_body_checksum(
+        bytes: &'a [u8],
+        hasher: Option<KeyHasher>,
+    ) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?.skipping_body_checksum(), hasher)
+    }
 }

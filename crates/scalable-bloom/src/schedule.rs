@@ -7,6 +7,12 @@ use crate::{Error, GrowthError, GrowthLimit};
 /// Capacities at least double, so no plan is possible long before this.
 pub(crate) const MAX_STAGES: usize = 64;
 
+/// A stage may take 14% more than the textbook size rather than 10%. Then every stage under about
+/// 3% uses all eight lanes, and one mask screens a key in all of them.
+const SIZE_ALLOWANCE: f64 = 1.14;
+
+/// The settings from which each stage follows. Stage i takes `first_capacity · growth_factor^i` keys
+/// at `rate · (1 − tightening) · tightening^i`, and those rates sum to less than `rate`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Schedule {
     pub rate: f64,
@@ -47,7 +53,11 @@ impl Schedule {
         // only after more keys than its capacity. Plan for those too.
         let capacity = self.capacity(stage);
         let uncounted = (capacity as f64 * rate / (1.0 - rate)) as u64;
-        bloom::stages::plan(capacity.saturating_add(uncounted).saturating_add(1), rate)
+        bloom::part::plan(
+            capacity.saturating_add(uncounted).saturating_add(1),
+            rate,
+            SIZE_ALLOWANCE,
+        )
     }
 
     /// Allocates a stage, when those before it take `bytes_before`.

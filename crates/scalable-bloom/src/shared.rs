@@ -9,8 +9,8 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::{fmt, slice};
 use std::sync::{OnceLock, PoisonError};
 
-use bloom::stages::{self, pipeline, record, reset};
-use bloom::{FixedBitSet, Hashed, Key, KeyHash, KeyHasher, SharedBloomFilter};
+use bloom::batch::{Answers, pipeline, reset};
+use bloom::{Contains, FixedBitSet, Hashed, Key, KeyHash, KeyHasher, SharedBloomFilter, part};
 #[cfg(loom)]
 use loom::sync::{
     Mutex,
@@ -23,7 +23,7 @@ use std::sync::{
 };
 
 use crate::schedule::{MAX_STAGES, Schedule};
-use crate::{Error, GrowthError, ScalableBloomFilter};
+use crate::{Error, GrowthError, ScalableBloomFilter, stages};
 
 /// A [`ScalableBloomFilter`] that threads share through `&self`, such as a crawler's seen-set.
 ///
@@ -146,7 +146,7 @@ impl SharedScalableBloomFilter {
             let published = self.published.load(Acquire);
             let newest = self.stage(published - 1);
             if newest.claims.0.fetch_add(1, Relaxed) < newest.capacity {
-                stages::insert_shared(&newest.filter, hash);
+                part::insert_shared(&newest.filter, hash);
                 return Ok(true);
             }
             self.grow_from(published)?;
@@ -168,9 +168,7 @@ impl SharedScalableBloomFilter {
 
     /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
-        let mut found = FixedBitSet::new();
-        self.contains_many_into(keys, &mut found);
-        found
+        Contains::contains_many(self, keys)
     }
 
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
@@ -182,13 +180,13 @@ impl SharedScalableBloomFilter {
             keys,
             |(), key| self.hash_ahead(key),
             contains,
-            |start, bits| record(found, start, bits),
+            |start, answers: Answers| answers.record(start, found),
         );
     }
 
     fn hash_ahead(&self, key: &impl Key) -> Hashed {
         let hash = self.hash(key);
-        self.stages().for_each(|stage| stages::prefetch(&stage.filter, hash));
+        self.stages().for_each(|stage| part::prefetch_first_line(&stage.filter, hash));
         hash
     }
 
@@ -224,7 +222,7 @@ impl SharedScalableBloomFilter {
             keys,
             |_, key| self.hash_ahead(key),
             insert,
-            |start, bits| record(new, start, bits),
+            |start, answers: Answers| answers.record(start, new),
         );
         accepted.map(drop)
     }

@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
+use seen_core::envelope::Save;
 
-use crate::status;
+use crate::{saved, status};
 
 /// A file that this process alone may replace, for as long as this lives.
 pub struct Destination {
@@ -33,13 +34,13 @@ impl Destination {
     }
 
     /// Reads what is there, if anything is.
-    pub fn read<T, E: Into<anyhow::Error>>(
+    pub fn read<T: Save, E: Into<anyhow::Error>>(
         &self,
         read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
     ) -> Result<Option<T>> {
         self.path
             .exists()
-            .then(|| read_whole(&self.path, read).context(self.name.clone()))
+            .then(|| saved::read(&self.path, read).context(self.name.clone()))
             .transpose()
     }
 
@@ -72,17 +73,6 @@ impl Destination {
         };
         replace().with_context(|| format!("cannot write {}", self.name))
     }
-}
-
-/// Reads a file that holds one saved value and nothing more.
-pub fn read_whole<T, E: Into<anyhow::Error>>(
-    path: &Path,
-    read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
-) -> Result<T> {
-    let mut file = BufReader::new(File::open(path)?);
-    let value = read(&mut file).map_err(Into::into)?;
-    ensure!(file.fill_buf()?.is_empty(), bloom::FormatError::TrailingBytes);
-    Ok(value)
 }
 
 /// A hidden name for something that belongs to `path`.
@@ -181,14 +171,4 @@ pub fn check_apart<'a>(
         }
     }
     Ok(())
-}
-
-/// A file's bytes, mapped into memory.
-#[expect(unsafe_code, reason = "mapping a file")]
-pub fn map(path: &Path) -> Result<memmap2::Mmap> {
-    let file = File::open(path)?;
-    ensure!(file.metadata()?.is_file(), "a filter must be a regular file");
-    // SAFETY: the mapping is sound while nobody changes the file in place. This program never
-    // does: it replaces files by renaming, which leaves a mapped one as it was.
-    Ok(unsafe { memmap2::Mmap::map(&file) }?)
 }

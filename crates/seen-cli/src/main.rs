@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod input;
 mod output;
+mod saved;
 mod status;
 
 use std::io::{self, Write};

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use hashkit::{KeyHasher, Seed, mix};
+use seen_core::parallel;
 use seen_text::Extractor;
 
 use crate::python::{self, simhash::Shingler};
 use crate::scheme::{Native, Recipe};
 use crate::vote::vote;
-use crate::{Error, Fingerprint, IdfModel, Scheme, Weights, parallel};
+use crate::{Error, Fingerprint, IdfModel, Scheme, Weights};
 
 /// Makes fingerprints by one [`Scheme`].
 ///

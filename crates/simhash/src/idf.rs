@@ -3,8 +3,8 @@
 use std::fmt;
 
 use foldhash::HashMap;
-use hashkit::envelope::{Body, Kind, Reader, Save, Source};
 use hashkit::mix;
+use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
 use seen_text::Extractor;
 
 use crate::{Error, Features, FormatError};
@@ -103,11 +103,37 @@ impl IdfModel {
         entries.fold(mix(self.documents), u64::wrapping_add) | 1
     }
 
-    hashkit::saving_methods!();
-    hashkit::loading_methods!(Error, Self::load);
+    /// Saves the model with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Source::Bytes(bytes))
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Source::Stream(&mut stream))
+    }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Kind::IdfModel)?;
+        let mut reader = Reader::open(source, Self::KIND)?;
         let features = Features::from_words(reader.parameters()?)?;
         let [documents, count] = reader.parameters()?;
         let entries = reader.read_vec(count, |entry: [u64; 2]| entry.map(u64::from_le))?;
@@ -123,7 +149,7 @@ impl IdfModel {
 }
 
 impl Save for IdfModel {
-    const KIND: Kind = Kind::IdfModel;
+    const KIND: Kind = Kind::new(5, "an IDF model");
 
     fn parameters(&self) -> Vec<u64> {
         [self.features.to_words(), [self.documents, self.frequencies.len() as u64]].concat()
@@ -143,7 +169,7 @@ impl Save for IdfModel {
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(IdfModel);
+seen_core::serde_as_bytes!(IdfModel);
 
 impl PartialEq for IdfModel {
     fn eq(&self, other: &Self) -> bool {

@@ -7,8 +7,6 @@ mod fingerprint;
 mod hasher;
 mod idf;
 mod index;
-#[doc(hidden)]
-pub mod parallel;
 mod python;
 mod scheme;
 mod vote;
@@ -18,10 +16,10 @@ pub use error::Error;
 pub use fingerprint::Fingerprint;
 pub use hasher::SimHasher;
 pub use hashkit::Seed;
-pub use hashkit::envelope::FormatError;
 pub use idf::IdfModel;
 pub use index::{Index, Match, Pair};
 pub use scheme::{Features, Scheme, Weights};
+pub use seen_core::envelope::FormatError;
 pub use seen_text::words;
 
 /// Every SIMD level that this processor has.

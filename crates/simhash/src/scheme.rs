@@ -243,7 +243,7 @@ impl Scheme {
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(Scheme);
+seen_core::serde_as_bytes!(Scheme);
 
 impl Default for Scheme {
     fn default() -> Self {

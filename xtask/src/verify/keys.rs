@@ -24,6 +24,7 @@ pub enum Shape {
 }
 
 /// Some keys, in the form that filters take in batches.
+#[derive(Clone, Copy)]
 pub enum Chunk<'a> {
     Integers(&'a [u64]),
     Bytes(&'a [&'a [u8]]),

@@ -1,6 +1,7 @@
 //! `cargo xtask verify`: measures the filters against their promises.
 //! `docs/verification.md` has the method.
 
+mod broken;
 mod case;
 mod keys;
 mod laws;

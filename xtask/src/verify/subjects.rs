@@ -1,227 +1,223 @@
-//! Every kind of filter behind one interface.
+//! Every kind of filter, and every way to feed one, behind one interface.
 
-use bloom::guava::GuavaFilter;
-use bloom::parquet::ParquetFilter;
-use bloom::python_hashes::{PythonHashesFilter, Sizing};
+use std::marker::PhantomData;
+
 use bloom::{
-    BloomFilter, BloomView, ClassicBloomFilter, FixedBitSet, HasherId, NamedHasher, Positions,
+    BloomFilter, BloomView, ClassicBloomFilter, Contains, Insert, SharedBloomFilter, Statistics,
 };
-use hashkit::Digest;
 use scalable_bloom::{ScalableBloomFilter, ScalableBloomView, SharedScalableBloomFilter};
+use seen_core::envelope::{self, Save};
 
 use super::keys::Chunk;
-
-pub trait Subject: Send + Sync {
-    /// Returns how many were new.
-    fn insert(&mut self, keys: Chunk<'_>) -> usize;
-
-    /// Returns how many are found.
-    fn count(&self, keys: Chunk<'_>) -> usize;
-
-    /// Its present rate, if it can compute that from its bits.
-    fn rate_from_bits(&self) -> Option<f64> {
-        None
-    }
-}
-
-/// Runs one body on either kind of key.
-macro_rules! with_keys {
-    ($chunk:expr, |$keys:ident| $body:expr) => {
-        match $chunk {
-            Chunk::Integers($keys) => $body,
-            Chunk::Bytes($keys) => $body,
-        }
-    };
-}
-
-macro_rules! subject {
-    ($type:ty, |$this:ident, $keys:ident| $insert:expr, $count:expr, $rate:expr) => {
-        impl Subject for $type {
-            fn insert(&mut self, chunk: Chunk<'_>) -> usize {
-                let $this = self;
-                with_keys!(chunk, |$keys| $insert)
-            }
-
-            fn count(&self, chunk: Chunk<'_>) -> usize {
-                let $this = self;
-                with_keys!(chunk, |$keys| $count)
-            }
-
-            fn rate_from_bits(&self) -> Option<f64> {
-                let $this = self;
-                Some($rate)
-            }
-        }
-    };
-}
-
-fn ones(answers: FixedBitSet) -> usize {
-    answers.count_ones(..)
-}
-
-/// Runs `insert` on each half of the keys, on two threads.
-fn on_two_threads<K: Sync>(keys: &[K], insert: impl Fn(&[K]) -> usize + Sync) -> usize {
-    let (left, right) = keys.split_at(keys.len() / 2);
-    std::thread::scope(|scope| {
-        let other = scope.spawn(|| insert(left));
-        insert(right) + other.join().expect("inserts do not panic")
-    })
-}
 
 const GROWS: &str = "there is no memory limit";
 const REOPENS: &str = "saved bytes open";
 
-subject!(
-    BloomFilter,
-    |f, keys| f.insert_many(keys),
-    ones(f.contains_many(keys)),
-    f.false_positive_rate()
-);
-subject!(
-    ClassicBloomFilter,
-    |f, keys| f.insert_many(keys),
-    ones(f.contains_many(keys)),
-    f.false_positive_rate()
-);
-subject!(
-    ScalableBloomFilter,
-    |f, keys| f.insert_many(keys).expect(GROWS),
-    ones(f.contains_many(keys)),
-    f.false_positive_rate()
-);
-subject!(
-    bloom::SharedBloomFilter,
-    |f, keys| on_two_threads(keys, |keys| f.insert_many(keys)),
-    ones(f.contains_many(keys)),
-    f.false_positive_rate()
-);
-subject!(
-    SharedScalableBloomFilter,
-    |f, keys| on_two_threads(keys, |keys| f.insert_many(keys).expect(GROWS)),
-    ones(f.contains_many(keys)),
-    f.to_filter().expect(GROWS).false_positive_rate()
-);
+/// A filter under test, with the way in which it is fed and asked.
+pub trait Subject: Send + Sync {
+    /// Inserts the keys, and returns how many were new.
+    fn insert(&mut self, keys: Chunk<'_>) -> usize;
 
-/// Takes its keys one by one.
-pub struct Singly(pub BloomFilter);
+    /// Returns how many of the keys are found.
+    fn count(&self, keys: Chunk<'_>) -> usize;
 
-subject!(
-    Singly,
-    |f, keys| keys.iter().filter(|key| f.0.insert(key)).count(),
-    keys.iter().filter(|key| f.0.contains(key)).count(),
-    f.0.false_positive_rate()
-);
-
-/// Takes each chunk of keys as a shard, by union.
-pub struct Merged(pub BloomFilter);
-
-subject!(
-    Merged,
-    |f, keys| {
-        let mut shard = f.0.clone();
-        shard.clear();
-        shard.insert_many(keys);
-        f.0.union_with(&shard).map(|()| keys.len()).expect("shards have one plan")
-    },
-    ones(f.0.contains_many(keys)),
-    f.0.false_positive_rate()
-);
-
-/// Is saved and reopened after each chunk, and answers through a view of its bytes.
-pub struct Saved<F>(Vec<u8>, std::marker::PhantomData<F>);
-
-macro_rules! saved {
-    ($filter:ty, $view:ident) => {
-        impl From<$filter> for Saved<$filter> {
-            fn from(filter: $filter) -> Self {
-                Self(filter.to_bytes(), Default::default())
-            }
-        }
-
-        impl Subject for Saved<$filter> {
-            fn insert(&mut self, keys: Chunk<'_>) -> usize {
-                let mut filter = <$filter>::read_from(&self.0[..]).expect(REOPENS);
-                let new = Subject::insert(&mut filter, keys);
-                self.0 = filter.to_bytes();
-                new
-            }
-
-            fn count(&self, chunk: Chunk<'_>) -> usize {
-                let view = $view::from_bytes(&self.0).expect(REOPENS);
-                with_keys!(chunk, |keys| ones(view.contains_many(keys)))
-            }
-
-            fn rate_from_bits(&self) -> Option<f64> {
-                Some($view::from_bytes(&self.0).expect(REOPENS).false_positive_rate())
-            }
-        }
-    };
+    /// Returns the filter's present rate, if it can compute that from its bits.
+    fn rate_from_bits(&self) -> Option<f64>;
 }
 
-saved!(BloomFilter, BloomView);
-saved!(ScalableBloomFilter, ScalableBloomView);
-saved!(ClassicBloomFilter, ClassicBloomFilter);
-
-/// For filters that take their own format's values. The closure makes one of an integer.
-macro_rules! foreign {
-    ($type:ty, |$key:ident| $integer:expr) => {
-        impl Subject for $type {
-            fn insert(&mut self, keys: Chunk<'_>) -> usize {
-                match keys {
-                    Chunk::Integers(keys) => {
-                        keys.iter().filter(|&&$key| <$type>::insert(self, $integer)).count()
-                    }
-                    Chunk::Bytes(keys) => {
-                        keys.iter().filter(|key| <$type>::insert(self, **key)).count()
-                    }
-                }
-            }
-
-            fn count(&self, keys: Chunk<'_>) -> usize {
-                match keys {
-                    Chunk::Integers(keys) => {
-                        keys.iter().filter(|&&$key| self.contains($integer)).count()
-                    }
-                    Chunk::Bytes(keys) => keys.iter().filter(|key| self.contains(**key)).count(),
-                }
-            }
+/// A filter that can be asked about both kinds of key.
+pub trait Readable: Contains<u64> + for<'k> Contains<&'k [u8]> {
+    fn count_found(&self, keys: Chunk<'_>) -> usize {
+        match keys {
+            Chunk::Integers(keys) => self.contains_many(keys).count_ones(..),
+            Chunk::Bytes(keys) => self.contains_many(keys).count_ones(..),
         }
-    };
-}
-
-foreign!(ParquetFilter, |key| key.cast_signed());
-foreign!(GuavaFilter, |key| key.cast_signed());
-foreign!(PythonHashesFilter, |key| key.to_le_bytes());
-foreign!(ClassicBloomFilter<BrokenHasher>, |key| &key.to_le_bytes());
-
-/// The hashing of two filters that are known to break their rate.
-#[derive(Clone, Copy)]
-pub enum BrokenHasher {
-    /// Each position is one byte of a SHA-256.
-    OneByte,
-    /// Each position has 20 bits.
-    PythonHashes(Sizing),
-}
-
-impl NamedHasher for BrokenHasher {
-    fn id(&self) -> HasherId {
-        HasherId::custom("broken")
     }
 }
 
-impl<K: AsRef<[u8]> + ?Sized> Positions<K> for BrokenHasher {
-    fn positions(&self, key: &K, count: u32, range: u64) -> impl Iterator<Item = u64> {
-        let one_byte = |i: u32| {
-            let mut digest = Digest::new("sha256").expect("SHA-256 is always there");
-            digest.update(key);
-            digest.update(i.to_string());
-            u64::from(digest.to_bytes()[0]) % range
-        };
-        match self {
-            Self::OneByte => Vec::from_iter((0..count).map(one_byte)).into_iter(),
-            Self::PythonHashes(sizing) => {
-                Vec::from_iter(sizing.positions(key.as_ref())).into_iter()
+impl<F: Contains<u64> + for<'k> Contains<&'k [u8]>> Readable for F {}
+
+/// A filter that takes both kinds of key.
+pub trait Writable: Insert<u64> + for<'k> Insert<&'k [u8]> {
+    fn count_new(&mut self, keys: Chunk<'_>) -> usize {
+        match keys {
+            Chunk::Integers(keys) => self.try_insert_many(keys).expect(GROWS),
+            Chunk::Bytes(keys) => self.try_insert_many(keys).expect(GROWS),
+        }
+    }
+}
+
+impl<F: Insert<u64> + for<'k> Insert<&'k [u8]>> Writable for F {}
+
+/// A filter that is asked in batches, and fed in the given way.
+#[derive(Clone)]
+pub struct Fed<F>(F, fn(&mut F, Chunk<'_>) -> usize);
+
+impl<F: Readable + Statistics + Send + Sync> Subject for Fed<F> {
+    fn insert(&mut self, keys: Chunk<'_>) -> usize {
+        self.1(&mut self.0, keys)
+    }
+
+    fn count(&self, keys: Chunk<'_>) -> usize {
+        self.0.count_found(keys)
+    }
+
+    fn rate_from_bits(&self) -> Option<f64> {
+        Some(self.0.false_positive_rate())
+    }
+}
+
+pub fn in_batches<F: Writable>(filter: F) -> Fed<F> {
+    Fed(filter, F::count_new)
+}
+
+/// Feeds a filter each chunk of keys as a shard, by union.
+pub fn by_union(filter: BloomFilter) -> Fed<BloomFilter> {
+    Fed(filter, |filter, keys| {
+        let mut shard = filter.clone();
+        shard.clear();
+        let new = shard.count_new(keys);
+        filter.union_with(&shard).expect("shards have one plan");
+        new
+    })
+}
+
+pub fn by_threads(filter: BloomFilter) -> Fed<SharedBloomFilter> {
+    Fed(filter.into(), |filter, keys| insert_on_two_threads(&*filter, keys))
+}
+
+/// Inserts each half of the keys on a thread of its own, and returns how many were new.
+fn insert_on_two_threads(filter: impl Writable + Copy + Send, keys: Chunk<'_>) -> usize {
+    let [left, right] = match keys {
+        Chunk::Integers(keys) => <[_; 2]>::from(keys.split_at(keys.len() / 2)).map(Chunk::Integers),
+        Chunk::Bytes(keys) => <[_; 2]>::from(keys.split_at(keys.len() / 2)).map(Chunk::Bytes),
+    };
+    let [mut theirs, mut ours] = [filter; 2];
+    std::thread::scope(|scope| {
+        let other = scope.spawn(move || theirs.count_new(left));
+        ours.count_new(right) + other.join().expect("inserts do not panic")
+    })
+}
+
+impl Subject for SharedScalableBloomFilter {
+    fn insert(&mut self, keys: Chunk<'_>) -> usize {
+        insert_on_two_threads(&*self, keys)
+    }
+
+    fn count(&self, keys: Chunk<'_>) -> usize {
+        self.count_found(keys)
+    }
+
+    fn rate_from_bits(&self) -> Option<f64> {
+        Some(self.to_filter().expect(GROWS).false_positive_rate())
+    }
+}
+
+/// A filter that is fed and asked one key at a time.
+#[derive(Clone)]
+pub struct Singly<F, V> {
+    filter: F,
+    /// Makes one of the filter's values of an integer.
+    value: fn(u64) -> V,
+    rate_from_bits: fn(&F) -> Option<f64>,
+}
+
+pub fn singly(filter: BloomFilter) -> Singly<BloomFilter, u64> {
+    Singly { filter, value: |key| key, rate_from_bits: |filter| Some(filter.false_positive_rate()) }
+}
+
+/// Tests a filter that takes values of its own, and cannot compute its rate.
+pub fn with_values<F, V>(filter: F, value: fn(u64) -> V) -> Singly<F, V> {
+    Singly { filter, value, rate_from_bits: |_| None }
+}
+
+impl<V, F: Insert<V> + for<'k> Insert<&'k [u8]> + Send + Sync> Subject for Singly<F, V> {
+    fn insert(&mut self, keys: Chunk<'_>) -> usize {
+        let Self { filter, value, .. } = self;
+        match keys {
+            Chunk::Integers(keys) => {
+                keys.iter().filter(|&&key| filter.try_insert(&value(key)).expect(GROWS)).count()
+            }
+            Chunk::Bytes(keys) => {
+                keys.iter().filter(|&key| filter.try_insert(key).expect(GROWS)).count()
             }
         }
+    }
+
+    fn count(&self, keys: Chunk<'_>) -> usize {
+        let Self { filter, value, .. } = self;
+        match keys {
+            Chunk::Integers(keys) => {
+                keys.iter().filter(|&&key| filter.contains(&value(key))).count()
+            }
+            Chunk::Bytes(keys) => keys.iter().filter(|&key| filter.contains(key)).count(),
+        }
+    }
+
+    fn rate_from_bits(&self) -> Option<f64> {
+        (self.rate_from_bits)(&self.filter)
+    }
+}
+
+/// A filter that can be opened from its bytes, both to be changed and only to be asked.
+pub trait Reopens: Writable + Save + Send + Sync + Sized {
+    fn reopen(bytes: &[u8]) -> Self;
+
+    fn view(bytes: &[u8]) -> impl Readable + Statistics;
+}
+
+impl Reopens for BloomFilter {
+    fn reopen(bytes: &[u8]) -> Self {
+        Self::read_from(bytes).expect(REOPENS)
+    }
+
+    fn view(bytes: &[u8]) -> impl Readable + Statistics {
+        BloomView::from_bytes(bytes).expect(REOPENS)
+    }
+}
+
+impl Reopens for ScalableBloomFilter {
+    fn reopen(bytes: &[u8]) -> Self {
+        Self::read_from(bytes).expect(REOPENS)
+    }
+
+    fn view(bytes: &[u8]) -> impl Readable + Statistics {
+        ScalableBloomView::from_bytes(bytes).expect(REOPENS)
+    }
+}
+
+impl Reopens for ClassicBloomFilter {
+    fn reopen(bytes: &[u8]) -> Self {
+        Self::read_from(bytes).expect(REOPENS)
+    }
+
+    fn view(bytes: &[u8]) -> impl Readable + Statistics {
+        Self::from_bytes(bytes).expect(REOPENS)
+    }
+}
+
+/// A filter that is saved and reopened after each chunk, and answers through a view of its bytes.
+pub struct Saved<F>(Vec<u8>, PhantomData<F>);
+
+impl<F: Reopens> From<F> for Saved<F> {
+    fn from(filter: F) -> Self {
+        Self(envelope::to_bytes(&filter), PhantomData)
+    }
+}
+
+impl<F: Reopens> Subject for Saved<F> {
+    fn insert(&mut self, keys: Chunk<'_>) -> usize {
+        let mut filter = F::reopen(&self.0);
+        let new = filter.count_new(keys);
+        *self = filter.into();
+        new
+    }
+
+    fn count(&self, keys: Chunk<'_>) -> usize {
+        F::view(&self.0).count_found(keys)
+    }
+
+    fn rate_from_bits(&self) -> Option<f64> {
+        Some(F::view(&self.0).false_positive_rate())
     }
 }

@@ -4,15 +4,14 @@ use anyhow::Result;
 use bloom::guava::GuavaFilter;
 use bloom::parquet::ParquetFilter;
 use bloom::python_hashes::{PythonHashesFilter, Sizing};
-use bloom::{
-    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, KeyHasher, Plan, SharedBloomFilter,
-};
+use bloom::{BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, KeyHasher, Plan};
 use scalable_bloom::{ScalableBloomFilter, SharedScalableBloomFilter};
 
+use super::broken::BrokenHasher;
 use super::case::{Case, Method};
 use super::keys::Shape::{self, *};
 use super::laws;
-use super::subjects::{BrokenHasher, Merged, Saved, Singly, Subject};
+use super::subjects::{Saved, Subject, by_threads, by_union, in_batches, singly, with_values};
 use super::trial::{Hasher, Load};
 
 const FITS: &str = "there is memory for the filter";
@@ -43,12 +42,12 @@ fn blocked_as<S: Subject + 'static>(
 }
 
 fn blocked(load: Load) -> Result<Case> {
-    blocked_as("blocked", load, |filter| filter)
+    blocked_as("blocked", load, in_batches)
 }
 
 fn classic((kind, layout): (&str, ClassicLayout), load: Load) -> Result<Case> {
     let builder = ClassicBloomFilter::builder(ClassicPlan::new(load.keys, load.rate, layout)?);
-    Ok(case(kind, load, move |hasher| builder.hasher(hasher).build().expect(FITS)))
+    Ok(case(kind, load, move |hasher| in_batches(builder.hasher(hasher).build().expect(FITS))))
 }
 
 /// A scalable filter just before each of its first `steps` growth steps.
@@ -64,7 +63,7 @@ fn scalable(load: Load, growth: u32, tightening: f64, steps: u32) -> impl Iterat
             format!("scalable-{first}x{growth}-{tightening}"),
             Load { keys, grows: true, ..load.clone() },
         );
-        case(&kind, load, move |hasher| builder.hasher(hasher).build().expect(FITS))
+        case(&kind, load, move |hasher| in_batches(builder.hasher(hasher).build().expect(FITS)))
     })
 }
 
@@ -139,13 +138,13 @@ fn treated() -> Result<Vec<Case>> {
     let scalable = |rate| ScalableBloomFilter::new(rate).expect(FITS);
     let classic = ClassicBloomFilter::new(20_000, 0.01)?;
     Ok(vec![
-        blocked_as("blocked-singly", load(0.01, Sequential), Singly)?,
-        blocked_as("blocked-singly", load(0.1, Url), Singly)?,
-        blocked_as("blocked-singly", load(1e-6, Cjk), Singly)?,
+        blocked_as("blocked-singly", load(0.01, Sequential), singly)?,
+        blocked_as("blocked-singly", load(0.1, Url), singly)?,
+        blocked_as("blocked-singly", load(1e-6, Cjk), singly)?,
         blocked_as("blocked-saved", load(0.01, Url), Saved::from)?,
-        blocked_as("blocked-union", load(0.01, Cjk), Merged)?,
-        blocked_as("blocked-threads", load(0.01, Random), SharedBloomFilter::from)?,
-        blocked_as("blocked-threads", load(1e-6, Url), SharedBloomFilter::from)?,
+        blocked_as("blocked-union", load(0.01, Cjk), by_union)?,
+        blocked_as("blocked-threads", load(0.01, Random), by_threads)?,
+        blocked_as("blocked-threads", load(1e-6, Url), by_threads)?,
         case("classic-saved", load(0.01, Sequential), move |_| Saved::from(classic.clone())),
         case("scalable-saved", growing(0.01, Url), move |_| Saved::from(scalable(0.01))),
         case("scalable-threads", growing(0.01, Random), move |_| {
@@ -179,19 +178,23 @@ fn foreign() -> Result<Vec<Case>> {
         cases.push(sampled(
             "parquet",
             Load::new(keys, rate, shape),
-            ParquetFilter::new(keys, rate)?,
+            with_values(ParquetFilter::new(keys, rate)?, u64::cast_signed),
         ));
     }
     for (keys, rate, shape) in
         [(1, 0.01, Url), (10, 1e-3, Sequential), (100, 1e-5, Random), (20_000, 0.01, Cjk)]
     {
-        cases.push(sampled("guava", Load::new(keys, rate, shape), GuavaFilter::new(keys, rate)?));
+        cases.push(sampled(
+            "guava",
+            Load::new(keys, rate, shape),
+            with_values(GuavaFilter::new(keys, rate)?, u64::cast_signed),
+        ));
     }
     for (keys, rate, shape) in [(3, 0.1, Cjk), (70_000, 0.01, Url)] {
         cases.push(sampled(
             "python-hashes",
             Load::new(keys, rate, shape),
-            PythonHashesFilter::new(keys, rate)?,
+            with_values(PythonHashesFilter::new(keys, rate)?, u64::to_le_bytes),
         ));
     }
     Ok(cases)
@@ -199,7 +202,10 @@ fn foreign() -> Result<Vec<Case>> {
 
 /// Filters that are broken on purpose. A suite that passes one of them proves nothing.
 pub fn controls() -> Result<Vec<Case>> {
-    let broken = |plan, hasher| ClassicBloomFilter::builder(plan).hasher(hasher).build();
+    let broken = |plan, hasher| {
+        let filter = ClassicBloomFilter::builder(plan).hasher(hasher).build();
+        filter.map(|filter| with_values(filter, u64::to_le_bytes))
+    };
     let one_byte =
         broken(ClassicPlan::new(100, 0.02, ClassicLayout::Plain)?, BrokenHasher::OneByte)?;
     let sizing = Sizing::python_hashes(130_000, 0.01)?;
@@ -218,12 +224,12 @@ pub fn controls() -> Result<Vec<Case>> {
         sampled(
             "control-3%-too-small",
             Load::new(1_000_000, 0.01, Random),
-            BloomFilter::builder(too_small).build()?,
+            in_batches(BloomFilter::builder(too_small).build()?),
         ),
         sampled(
             "control-scalable-without-(1-r)",
             Load { grows: true, ..Load::new(7 * 1024, 0.01, Random) },
-            without_factor,
+            in_batches(without_factor),
         ),
     ];
     Ok(cases.map(|case| Case { control: true, ..case }).into())
@@ -246,7 +252,7 @@ pub fn own(load: Load) -> Result<Vec<Case>> {
     let empty = ScalableBloomFilter::builder(load.rate);
     empty.build()?;
     let growing = case("scalable", Load { grows: true, ..load.clone() }, move |hasher| {
-        empty.hasher(hasher).build().expect(FITS)
+        in_batches(empty.hasher(hasher).build().expect(FITS))
     });
     // So that a size beyond the memory is an error here, and not a panic in a trial.
     BloomFilter::new(load.keys, load.rate)?;

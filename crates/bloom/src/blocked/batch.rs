@@ -6,10 +6,12 @@ use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHasher};
 
-use super::kernel::{ALL_LANES, LINE_BYTES, Layout, Probes, by_sections};
-use super::pipeline::{pipeline, record, reset};
-use super::storage::{Line, Storage};
+use super::kernel::{ALL_LANES, Layout, Probes, by_sections};
+use super::line::{Line, PlainLine};
+use super::storage::Storage;
 use super::{BlockedFilter, BloomFilter};
+use crate::Contains;
+use crate::batch::{Answers, pipeline, reset};
 
 /// How many keys `extend` gathers for one batch.
 const GATHERED: usize = 1024;
@@ -24,7 +26,7 @@ fn test_all<const N: usize, L: Line, K>(
     mut lines: &[L],
     keys: &[K],
     probes: impl Fn(&[L], &K) -> Probes<N>,
-    report: impl FnMut(usize, u32),
+    report: impl FnMut(usize, Answers),
 ) {
     dispatch!(level, simd => pipeline(
         &mut lines,
@@ -37,10 +39,10 @@ fn test_all<const N: usize, L: Line, K>(
 
 fn set_all<const N: usize, K>(
     level: Level,
-    lines: &mut [[u8; LINE_BYTES]],
+    lines: &mut [PlainLine],
     keys: &[K],
-    probes: impl Fn(&[[u8; LINE_BYTES]], &K) -> Probes<N>,
-    report: impl FnMut(usize, u32),
+    probes: impl Fn(&[PlainLine], &K) -> Probes<N>,
+    report: impl FnMut(usize, Answers),
 ) {
     dispatch!(level, simd => pipeline(
         lines,
@@ -64,15 +66,13 @@ fn probes_by<const N: usize, L, K: Key>(
 impl<S: Storage> BlockedFilter<S> {
     /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
-        let mut found = FixedBitSet::new();
-        self.contains_many_into(keys, &mut found);
-        found
+        Contains::contains_many(self, keys)
     }
 
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
-        let report = |start, bits| record(found, start, bits);
+        let report = |start, answers: Answers| answers.record(start, found);
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
         if self.usual {
             return test_all(self.level, lines, keys, usual_probes, report);
@@ -101,17 +101,17 @@ impl BloomFilter {
     /// Inserts the keys in order, and returns how many were new.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> usize {
         let mut count = 0;
-        self.insert_each(keys, |_, new| count += new.count_ones() as usize);
+        self.insert_each(keys, |_, new| count += new.count());
         count
     }
 
     /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&mut self, keys: &[K], new: &mut FixedBitSet) {
         reset(new, keys.len());
-        self.insert_each(keys, |start, bits| record(new, start, bits));
+        self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
     }
 
-    fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, u32)) {
+    fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, Answers)) {
         let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
         if self.usual {
             return set_all(self.level, lines, keys, usual_probes, report);

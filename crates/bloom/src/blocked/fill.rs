@@ -3,8 +3,9 @@
 use fearless_simd::dispatch;
 
 use super::BlockedFilter;
-use super::kernel::{ALL_LANES, LANE_BITS};
-use super::storage::{Line, Storage};
+use super::kernel::ALL_LANES;
+use super::line::{LANE_BITS, Line};
+use super::storage::Storage;
 use crate::math::lanes::LANES;
 
 impl<S: Storage> BlockedFilter<S> {

@@ -15,19 +15,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
 use hashkit::Hashed;
-use hashkit::memory::prefetch;
+use seen_core::memory::prefetch;
 
-use super::storage::Line;
+use super::line::{self, LANE_BITS, Line, PlainLine};
 use crate::math::lanes::{LANES, window};
 use crate::math::reduce;
 
-pub(crate) const LINE_BYTES: usize = 64;
-pub(crate) const LANE_BITS: u32 = 64;
 pub(crate) const ALL_LANES: u8 = LANES as u8;
 const SPREAD: u64 = 0xd134_2543_de82_ef95;
-
-/// The values of a line's lanes.
-pub(crate) type Lanes = [u64; LANES];
 
 /// How a filter's lines are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +106,7 @@ impl<const N: usize> Probes<N> {
     }
 
     #[inline(always)]
-    pub fn add_to(self, simd: impl Simd, lines: &mut [[u8; LINE_BYTES]]) -> bool {
+    pub fn add_to(self, simd: impl Simd, lines: &mut [PlainLine]) -> bool {
         let mut new = false;
         for Probe { line, pattern } in self.0 {
             new |= pattern.add_to(simd, ALL_LANES, &mut lines[line]);
@@ -178,9 +173,9 @@ impl Pattern {
 
     /// Sets its bits in `line`, and tells whether any was clear.
     #[inline(always)]
-    pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut [u8; LINE_BYTES]) -> bool {
+    pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut PlainLine) -> bool {
         let (before, mask) = (*line, self.mask(simd, lanes));
-        *line = to_bytes((u64x8::load_array(simd, before.load()) | mask).to_array());
+        *line = line::from_lanes((u64x8::load_array(simd, before.load()) | mask).to_array());
         !covers(&before, mask)
     }
 }
@@ -213,22 +208,6 @@ pub(crate) use call_kernel;
 #[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
 pub(crate) fn rarely(level: Level, kernel: impl FnOnce(Level) -> bool) -> bool {
     kernel(level)
-}
-
-/// Lines are little-endian in memory as in files, so a view needs no conversion.
-#[inline(always)]
-pub(crate) fn from_bytes(line: &[u8; LINE_BYTES]) -> Lanes {
-    swap_on_big_endian(bytemuck::cast(*line))
-}
-
-#[inline(always)]
-pub(crate) fn to_bytes(lanes: Lanes) -> [u8; LINE_BYTES] {
-    bytemuck::cast(swap_on_big_endian(lanes))
-}
-
-#[inline(always)]
-fn swap_on_big_endian(lanes: Lanes) -> Lanes {
-    if cfg!(target_endian = "big") { lanes.map(u64::swap_bytes) } else { lanes }
 }
 
 /// The best instruction set of this processor or, without `std`, of the compilation target.

@@ -1,10 +1,10 @@
 //! The blocked filter: a key's bits lie in one cache line, or in a few at low rates.
 
 mod batch;
-mod buffer;
 mod fill;
 pub(crate) mod kernel;
-mod pipeline;
+mod line;
+pub mod part;
 mod plan;
 #[cfg(test)]
 mod reference;
@@ -12,14 +12,14 @@ mod saved;
 mod sets;
 #[cfg(target_has_atomic = "64")]
 mod shared;
-pub mod stages;
 pub mod storage;
+mod traits;
 
 use core::fmt;
 
 use fearless_simd::{Level, Simd, dispatch};
-use hashkit::memory::prefetch;
 use hashkit::{Hashed, Key, KeyHash, KeyHasher};
+use seen_core::memory::prefetch;
 
 use crate::{Builder, Error};
 use kernel::{ALL_LANES, Layout, Probe, Probes, by_sections, call_kernel};

@@ -1,8 +1,9 @@
 //! Sizing the blocked filter.
 
-use hashkit::envelope::FormatError;
+use seen_core::envelope::FormatError;
 
-use super::kernel::{ALL_LANES, LANE_BITS, LINE_BYTES, Layout};
+use super::kernel::{ALL_LANES, Layout};
+use super::line::{LANE_BITS, LINE_BYTES};
 use crate::Error;
 use crate::math::lanes::{self, LANES};
 use crate::math::occupancy::Occupancy;
@@ -181,7 +182,7 @@ impl Plan {
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(Plan);
+seen_core::serde_as_bytes!(Plan);
 
 /// Sections share no line, so a probe passes each independently.
 fn expected_rate(layout: Layout, keys: u64) -> f64 {

@@ -2,17 +2,17 @@
 
 use alloc::vec::Vec;
 
-use hashkit::envelope::{Body, FormatError, Kind, Reader, Save, Source};
 use hashkit::{HasherId, KeyHasher};
+use seen_core::envelope::{self, Body, FormatError, Kind, Reader, Save, Source};
 
-use super::buffer::Buffer;
-use super::kernel::{self, LINE_BYTES};
-use super::storage::{Borrowed, Line, Owned, Storage};
+use super::line::{self, Line, PlainLine};
+use super::part::Load;
+use super::storage::{Borrowed, Owned, Storage};
 use super::{BlockedFilter, BloomFilter, BloomView, Plan};
-use crate::Error;
+use crate::{Error, kinds};
 
 impl<S: Storage> Save for BlockedFilter<S> {
-    const KIND: Kind = Kind::Bloom;
+    const KIND: Kind = kinds::BLOCKED.with_relatives(kinds::ALL);
 
     fn parameters(&self) -> Vec<u64> {
         [&self.hasher.id().to_words()[..], &self.plan.to_words()].concat()
@@ -28,7 +28,19 @@ impl<S: Storage> Save for BlockedFilter<S> {
 }
 
 impl<S: Storage> BlockedFilter<S> {
-    hashkit::saving_methods!(#[cfg(feature = "std")]);
+    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    #[cfg(feature = "std")]
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
 
     /// The bits alone, with no header and no checksum: for many tiny filters inside a format of
     /// your own. Store their [plan](Plan::to_bytes) once, and know their hasher.
@@ -44,8 +56,8 @@ impl<S: Storage> BlockedFilter<S> {
         Ok(BloomFilter::assemble(Owned::copy_of(self.storage.lines())?, self.plan, self.hasher))
     }
 
-    fn line_bytes(&self) -> impl Iterator<Item = [u8; LINE_BYTES]> {
-        self.storage.lines().iter().map(|line| kernel::to_bytes(line.load()))
+    fn line_bytes(&self) -> impl Iterator<Item = PlainLine> {
+        self.storage.lines().iter().map(|line| line::from_lanes(line.load()))
     }
 
     pub(super) fn write_lines(&self, body: &mut Body<'_>) {
@@ -54,55 +66,59 @@ impl<S: Storage> BlockedFilter<S> {
             None => body.write_each(self.line_bytes()),
         }
     }
-}
 
-/// A filter that can be read from the next four parameters and the next lines of a file.
-pub trait Load<'a>: Sized {
-    /// # Errors
-    /// If the file is damaged or there is no room.
-    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error>;
-}
-
-impl Load<'_> for BloomFilter {
-    fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
-        Self::read_lines(Plan::from_words(reader.parameters()?)?, hasher, reader)
+    fn open(source: Source<'_>) -> Result<Reader<'_>, FormatError> {
+        Reader::open(source, Self::KIND)
     }
-}
 
-impl<'a> Load<'a> for BloomView<'a> {
-    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error> {
-        let plan = Plan::from_words(reader.parameters()?)?;
-        Self::from_raw_bytes(reader.borrow(plan.size_in_bytes())?, plan, hasher)
+    fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
+    where
+        Self: Load<'a>,
+    {
+        let hasher = HasherId::from_words(reader.parameters()?).resolve(hasher)?;
+        let filter = Load::load(&mut reader, hasher)?;
+        reader.finish()?;
+        Ok(filter)
     }
-}
-
-fn load<'a, F: Load<'a>>(
-    source: Source<'a>,
-    hasher: Option<KeyHasher>,
-    check_body: bool,
-) -> Result<F, Error> {
-    let mut reader = Reader::open(source, Kind::Bloom)?;
-    if !check_body {
-        reader.skip_body_checksum();
-    }
-    let hasher = HasherId::from_words(reader.parameters()?).resolve(hasher)?;
-    let filter = F::load(&mut reader, hasher)?;
-    reader.finish()?;
-    Ok(filter)
 }
 
 impl BloomFilter {
-    hashkit::loading_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        |source| load(source, None, true)
-    );
-    hashkit::loading_with_hasher_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        KeyHasher,
-        |source, hasher| load(source, Some(hasher), true)
-    );
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    #[cfg(feature = "std")]
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Stream(&mut stream))?, None)
+    }
+
+    /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
+    pub fn from_bytes_with(bytes: &[u8], hasher: KeyHasher) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
+    }
+
+    /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    #[cfg(feature = "std")]
+    pub fn read_from_with(
+        mut stream: impl std::io::Read,
+        hasher: KeyHasher,
+    ) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Stream(&mut stream))?, Some(hasher))
+    }
 
     /// Opens what [`to_raw_bytes`](Self::to_raw_bytes) saved.
     ///
@@ -111,22 +127,41 @@ impl BloomFilter {
     pub fn from_raw_bytes(bytes: &[u8], plan: Plan, hasher: KeyHasher) -> Result<Self, Error> {
         BloomView::from_raw_bytes(bytes, plan, hasher)?.to_filter()
     }
-
-    fn read_lines(plan: Plan, hasher: KeyHasher, reader: &mut Reader<'_>) -> Result<Self, Error> {
-        let mut buffer = Buffer::new();
-        reader.read_growing(plan.size_in_bytes(), &mut buffer, |buffer, len| {
-            buffer.grow(len.div_ceil(LINE_BYTES))?;
-            Some(buffer.lines_mut().as_flattened_mut())
-        })?;
-        Ok(Self::assemble(Owned(buffer), plan, hasher))
-    }
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(BloomFilter);
+seen_core::serde_as_bytes!(BloomFilter);
 
 impl<'a> BloomView<'a> {
-    hashkit::viewing_methods!('a, Error, load);
+    /// Views what [`to_bytes`](Self::to_bytes) saved, after checking both checksums.
+    ///
+    /// Any alignment works. At a multiple of 64, as in a mapped file, lookups are quickest.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged or hold something else.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    }
+
+    /// Views the saved bytes of a filter whose hasher is keyed, or insists on a certain hasher.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
+    pub fn from_bytes_with(bytes: &'a [u8], hasher: KeyHasher) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
+    }
+
+    /// Checks only the header, so it opens a file of any size at once. Damage to the body then
+    /// gives wrong answers. `hasher` is needed if it is keyed.
+    ///
+    /// # Errors
+    /// Fails if the header is damaged, the length is wrong, or the hasher is.
+    pub fn from_bytes_skipping_body_checksum(
+        bytes: &'a [u8],
+        hasher: Option<KeyHasher>,
+    ) -> Result<Self, Error> {
+        Self::load(Self::open(Source::Bytes(bytes))?.skipping_body_checksum(), hasher)
+    }
 
     /// Views what [`to_raw_bytes`](Self::to_raw_bytes) saved.
     ///

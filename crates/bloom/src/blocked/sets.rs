@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 
-use super::kernel;
-use super::storage::{Line, Storage};
+use super::line::{self, Line};
+use super::storage::Storage;
 use super::{BlockedFilter, BloomFilter};
 use crate::Error;
 
@@ -74,7 +74,7 @@ impl BloomFilter {
         dispatch!(self.level, _ => {
             for (line, theirs) in pairs {
                 let (ours, theirs) = (line.load(), theirs.load());
-                *line = kernel::to_bytes(core::array::from_fn(|i| lane(ours[i], theirs[i])));
+                *line = line::from_lanes(core::array::from_fn(|i| lane(ours[i], theirs[i])));
             }
         });
         Ok(())

@@ -5,15 +5,14 @@ use core::sync::atomic::Ordering::Relaxed;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fixedbitset::FixedBitSet;
-use hashkit::memory::prefetch_for_writing;
 use hashkit::{Hashed, Key, KeyHash};
+use seen_core::memory::{AtomicLines, prefetch_for_writing};
 
-use super::buffer::AtomicBuffer;
 use super::kernel::Probe;
-use super::pipeline::{pipeline, record, reset};
 use super::storage::{Lines, Owned, Shared};
 use super::{BlockedFilter, BloomFilter};
 use crate::Error;
+use crate::batch::{Answers, pipeline, reset};
 
 /// A [`BloomFilter`] that threads share through `&self`, without locks.
 ///
@@ -62,17 +61,17 @@ impl SharedBloomFilter {
     /// Inserts the keys in order, and returns how many were new.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> usize {
         let mut count = 0;
-        self.insert_each(keys, |_, new| count += new.count_ones() as usize);
+        self.insert_each(keys, |_, new| count += new.count());
         count
     }
 
     /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&self, keys: &[K], new: &mut FixedBitSet) {
         reset(new, keys.len());
-        self.insert_each(keys, |start, bits| record(new, start, bits));
+        self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
     }
 
-    fn insert_each<K: Key>(&self, keys: &[K], report: impl FnMut(usize, u32)) {
+    fn insert_each<K: Key>(&self, keys: &[K], report: impl FnMut(usize, Answers)) {
         pipeline(
             &mut (),
             keys,
@@ -102,7 +101,7 @@ impl SharedBloomFilter {
 
 impl From<BloomFilter> for SharedBloomFilter {
     fn from(filter: BloomFilter) -> Self {
-        Self::assemble(Shared(AtomicBuffer::new(filter.storage.0)), filter.plan, filter.hasher)
+        Self::assemble(Shared(AtomicLines::new(filter.storage.0)), filter.plan, filter.hasher)
     }
 }
 
@@ -114,6 +113,6 @@ impl From<SharedBloomFilter> for BloomFilter {
 
 impl Clone for Shared {
     fn clone(&self) -> Self {
-        Self(AtomicBuffer::new(Owned::copy_of(self.lines()).expect("out of memory").0))
+        Self(AtomicLines::new(Owned::copy_of(self.lines()).expect("out of memory").0))
     }
 }

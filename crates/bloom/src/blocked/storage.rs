@@ -1,57 +1,56 @@
 //! Where a [`BlockedFilter`](crate::BlockedFilter) keeps its bits.
 
+use seen_core::envelope::{FormatError, Reader};
+use seen_core::memory::AlignedLines;
 #[cfg(target_has_atomic = "64")]
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use seen_core::memory::{AtomicLine, AtomicLines};
 
-#[cfg(target_has_atomic = "64")]
-use super::buffer::AtomicBuffer;
-use super::buffer::Buffer;
-use super::kernel::{self, LINE_BYTES, Lanes};
+use super::line::{self, LINE_BYTES, Line, PlainLine};
 use crate::Error;
-pub(crate) use sealed::{Line, Lines};
+pub(crate) use sealed::Lines;
 
-/// [`Owned`], [`Borrowed`] or [`Shared`].
+/// Where a filter's bits are: [`Owned`], [`Borrowed`] or [`Shared`].
 pub trait Storage: Lines {}
 
 impl<S: Lines> Storage for S {}
 
+/// Other crates cannot name this trait, and so cannot add a storage.
 mod sealed {
     pub trait Lines {
-        type Line: Line;
+        type Line: super::Line;
 
         fn lines(&self) -> &[Self::Line];
 
-        /// The lines as they are saved, if they can be borrowed so.
+        /// Returns the lines as they are saved, if they can be borrowed so.
         fn as_bytes(&self) -> Option<&[u8]>;
-    }
-
-    pub trait Line {
-        fn load(&self) -> super::Lanes;
-    }
-}
-
-impl Line for [u8; LINE_BYTES] {
-    #[inline(always)]
-    fn load(&self) -> Lanes {
-        kernel::from_bytes(self)
     }
 }
 
 /// Memory of the filter's own.
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
-pub struct Owned(pub(super) Buffer);
+pub struct Owned(pub(super) AlignedLines);
 
 impl Owned {
     pub(super) fn zeroed(lines: u64) -> Result<Self, Error> {
-        let mut buffer = Buffer::new();
+        let mut buffer = AlignedLines::default();
         let grown = usize::try_from(lines).ok().and_then(|lines| buffer.grow(lines));
         grown.map(|()| Self(buffer)).ok_or(Error::OutOfMemory(lines * LINE_BYTES as u64))
+    }
+
+    /// Reads the next `len` bytes of a file's body.
+    pub(super) fn read(len: u64, reader: &mut Reader<'_>) -> Result<Self, FormatError> {
+        let mut lines = AlignedLines::default();
+        reader.read_growing(len, &mut lines, |lines, len| {
+            lines.grow(len.div_ceil(LINE_BYTES))?;
+            Some(lines.lines_mut().as_flattened_mut())
+        })?;
+        Ok(Self(lines))
     }
 
     pub(super) fn copy_of(lines: &[impl Line]) -> Result<Self, Error> {
         let mut copy = Self::zeroed(lines.len() as u64)?;
         for (copy, line) in copy.0.lines_mut().iter_mut().zip(lines) {
-            *copy = kernel::to_bytes(line.load());
+            *copy = line::from_lanes(line.load());
         }
         Ok(copy)
     }
@@ -64,7 +63,7 @@ impl Clone for Owned {
 }
 
 impl Lines for Owned {
-    type Line = [u8; LINE_BYTES];
+    type Line = PlainLine;
 
     #[inline(always)]
     fn lines(&self) -> &[Self::Line] {
@@ -79,10 +78,10 @@ impl Lines for Owned {
 /// Saved bytes, at any alignment.
 #[derive(Clone, Copy)]
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
-pub struct Borrowed<'a>(pub(super) &'a [[u8; LINE_BYTES]]);
+pub struct Borrowed<'a>(pub(super) &'a [PlainLine]);
 
 impl Lines for Borrowed<'_> {
-    type Line = [u8; LINE_BYTES];
+    type Line = PlainLine;
 
     #[inline(always)]
     fn lines(&self) -> &[Self::Line] {
@@ -97,11 +96,11 @@ impl Lines for Borrowed<'_> {
 /// Atomic words that threads share.
 #[cfg(target_has_atomic = "64")]
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
-pub struct Shared(pub(super) AtomicBuffer);
+pub struct Shared(pub(super) AtomicLines);
 
 #[cfg(target_has_atomic = "64")]
 impl Lines for Shared {
-    type Line = [AtomicU64; 8];
+    type Line = AtomicLine;
 
     #[inline(always)]
     fn lines(&self) -> &[Self::Line] {
@@ -110,13 +109,5 @@ impl Lines for Shared {
 
     fn as_bytes(&self) -> Option<&[u8]> {
         None
-    }
-}
-
-#[cfg(target_has_atomic = "64")]
-impl Line for [AtomicU64; 8] {
-    #[inline(always)]
-    fn load(&self) -> Lanes {
-        core::array::from_fn(|lane| u64::from_le(self[lane].load(Relaxed)))
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use fixedbitset::FixedBitSet;
-use hashkit::envelope::{FormatError, Reader};
+use seen_core::envelope::{FormatError, Reader};
 
 use crate::Error;
 

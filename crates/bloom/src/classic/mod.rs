@@ -4,12 +4,13 @@ pub(crate) mod bits;
 pub(crate) mod plan;
 mod positions;
 mod saved;
+mod traits;
 
 use fixedbitset::FixedBitSet;
 use hashkit::{KeyHash, KeyHasher};
 
-use crate::blocked::stages::reset;
-use crate::{Builder, Error};
+use crate::batch::reset;
+use crate::{Builder, Contains, Error};
 use bits::Bits;
 pub use plan::{ClassicLayout, ClassicPlan};
 pub use positions::{NamedHasher, Positions};
@@ -153,9 +154,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        let mut found = FixedBitSet::new();
-        self.contains_many_into(keys, &mut found);
-        found
+        Contains::contains_many(self, keys)
     }
 
     /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
@@ -163,8 +162,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        reset(found, keys.len());
-        found.extend((0..keys.len()).filter(|&i| self.contains(&keys[i])));
+        Contains::contains_many_into(self, keys, found);
     }
 
     /// Adds the keys of `other`. The bits are those of one filter fed both sets of keys.

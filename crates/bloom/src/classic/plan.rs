@@ -1,6 +1,6 @@
 //! Sizing the classic filter.
 
-use hashkit::envelope::FormatError;
+use seen_core::envelope::FormatError;
 
 use crate::Error;
 use crate::math::occupancy::Occupancy;

@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use hashkit::envelope::{Body, Kind, Reader, Save, Source};
 use hashkit::{HasherError, HasherId};
+use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
 
 use super::bits::Bits;
 use super::{ClassicBloomFilter, ClassicPlan, NamedHasher};
-use crate::Error;
+use crate::{Error, kinds};
 
 impl<H: NamedHasher> Save for ClassicBloomFilter<H> {
-    const KIND: Kind = Kind::ClassicBloom;
+    const KIND: Kind = kinds::CLASSIC.with_relatives(kinds::ALL);
 
     fn parameters(&self) -> Vec<u64> {
         [&self.hasher.id().to_words()[..], &self.plan.to_words()].concat()
@@ -30,19 +30,42 @@ impl<H: NamedHasher> Save for ClassicBloomFilter<H> {
 }
 
 impl<H: NamedHasher> ClassicBloomFilter<H> {
-    hashkit::saving_methods!(#[cfg(feature = "std")]);
-    hashkit::loading_with_hasher_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        H,
-        |source, hasher: H| { Self::load(source, |id| id.require(hasher.id()).map(|()| hasher)) }
-    );
+    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    #[cfg(feature = "std")]
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
+
+    /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
+    pub fn from_bytes_with(bytes: &[u8], hasher: H) -> Result<Self, Error> {
+        Self::load(Source::Bytes(bytes), |id| id.require(hasher.id()).map(|()| hasher))
+    }
+
+    /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    #[cfg(feature = "std")]
+    pub fn read_from_with(mut stream: impl std::io::Read, hasher: H) -> Result<Self, Error> {
+        Self::load(Source::Stream(&mut stream), |id| id.require(hasher.id()).map(|()| hasher))
+    }
 
     fn load(
         source: Source<'_>,
         hasher: impl FnOnce(HasherId) -> Result<H, HasherError>,
     ) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Kind::ClassicBloom)?;
+        let mut reader = Reader::open(source, Self::KIND)?;
         let hasher = hasher(HasherId::from_words(reader.parameters()?))?;
         let plan = ClassicPlan::from_words(reader.parameters()?)?;
         let bits = Bits::read(plan.bits(), &mut reader)?;
@@ -52,12 +75,23 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
 }
 
 impl ClassicBloomFilter {
-    hashkit::loading_methods!(
-        #[cfg(feature = "std")]
-        Error,
-        |source| Self::load(source, |id| id.resolve(None))
-    );
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Source::Bytes(bytes), |id| id.resolve(None))
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    #[cfg(feature = "std")]
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Source::Stream(&mut stream), |id| id.resolve(None))
+    }
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(ClassicBloomFilter);
+seen_core::serde_as_bytes!(ClassicBloomFilter);

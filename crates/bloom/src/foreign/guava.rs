@@ -11,13 +11,14 @@
 //! ```
 
 use alloc::vec::Vec;
+use core::convert::Infallible;
 
 use murmur3::murmur3_x64_128_of_slice;
 
 use crate::classic::bits::Bits;
 use crate::classic::plan::{plain_rate, smallest};
 use crate::math::{Promise, any_of};
-use crate::{Error, FormatError};
+use crate::{Contains, Error, FormatError, Insert};
 
 /// `MURMUR128_MITZ_64`.
 const STRATEGY: u8 = 1;
@@ -144,5 +145,19 @@ impl GuavaFilter {
         // The words are big-endian.
         let little_endian = (0..body.len()).map(|i| body[i ^ 7]);
         Ok(Self { bits: Bits::from_bytes(64 * words as u64, little_endian)?, hashes })
+    }
+}
+
+impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for GuavaFilter {
+    fn contains(&self, key: &K) -> bool {
+        self.contains(*key)
+    }
+}
+
+impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for GuavaFilter {
+    type Error = Infallible;
+
+    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+        Ok(self.insert(*key))
     }
 }

@@ -12,6 +12,7 @@
 //! ```
 
 use alloc::vec::Vec;
+use core::convert::Infallible;
 use core::fmt;
 
 use fearless_simd::dispatch;
@@ -19,7 +20,7 @@ use twox_hash::XxHash64;
 
 use crate::blocked::kernel::best_level;
 use crate::math::{Promise, hash_floor, lanes, least};
-use crate::{Error, FormatError};
+use crate::{Contains, Error, FormatError, Insert};
 
 type Block = [u32; 8];
 
@@ -99,7 +100,7 @@ impl ParquetFilter {
         let valid = bytes.is_multiple_of(BLOCK_BYTES as u64) && (1..=MAX_BLOCKS).contains(&blocks);
         Error::check(valid, "size in bytes", "a positive multiple of 32 below 2 GiB", bytes)?;
         let blocks =
-            hashkit::memory::try_zeroed(blocks as usize).ok_or(Error::OutOfMemory(bytes))?;
+            seen_core::memory::try_zeroed(blocks as usize).ok_or(Error::OutOfMemory(bytes))?;
         Ok(Self { blocks })
     }
 
@@ -184,5 +185,19 @@ fn covers(block: &Block, mask: Block) -> bool {
 impl fmt::Debug for ParquetFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ParquetFilter").field("size_in_bytes", &self.size_in_bytes()).finish()
+    }
+}
+
+impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for ParquetFilter {
+    fn contains(&self, key: &K) -> bool {
+        self.contains(*key)
+    }
+}
+
+impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for ParquetFilter {
+    type Error = Infallible;
+
+    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+        Ok(self.insert(*key))
     }
 }

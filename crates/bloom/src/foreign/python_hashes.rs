@@ -13,13 +13,14 @@
 //! ```
 
 use alloc::{format, vec::Vec};
+use core::convert::Infallible;
 
 use sha1::{Digest, Sha1};
 
-use crate::Error;
 use crate::classic::bits::Bits;
 use crate::classic::plan::{MAX_HASHES, plain_rate};
 use crate::math::{Promise, any_of};
+use crate::{Contains, Error, Insert};
 
 const POSITION_BITS: u32 = 20;
 const REACH: u64 = 1 << POSITION_BITS;
@@ -166,5 +167,19 @@ impl PythonHashesFilter {
             sizing.bits,
         )?;
         Ok(Self { bits: Bits::from_bytes(sizing.bits, bytes.iter().copied())?, sizing })
+    }
+}
+
+impl<K: AsRef<[u8]> + ?Sized> Contains<K> for PythonHashesFilter {
+    fn contains(&self, key: &K) -> bool {
+        self.contains(key)
+    }
+}
+
+impl<K: AsRef<[u8]> + ?Sized> Insert<K> for PythonHashesFilter {
+    type Error = Infallible;
+
+    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+        Ok(self.insert(key))
     }
 }

@@ -1,6 +1,6 @@
 //! The kept records in the order of each table, so that one record's neighbours can be looked up.
 
-use simhash::parallel;
+use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::pair::{Candidate, NEIGHBOURS, Screen, Shortlist, bucket_of};

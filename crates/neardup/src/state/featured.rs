@@ -9,8 +9,8 @@ use std::ops::Range;
 use fearless_simd::Level;
 use foldhash::HashSet;
 use hashkit::{KeyHasher, mix};
+use seen_core::parallel;
 use seen_text::{Extractor, Kind, Tokens};
-use simhash::parallel;
 
 use super::directory::Directory;
 use crate::Rule;

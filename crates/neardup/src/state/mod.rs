@@ -7,7 +7,7 @@ mod saved;
 use std::fmt;
 
 use foldhash::HashMap;
-use simhash::parallel;
+use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};

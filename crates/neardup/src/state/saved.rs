@@ -1,6 +1,6 @@
 //! Saving and opening a state. `docs/formats.md` specifies both versions.
 
-use hashkit::envelope::{Body, Kind, Reader, Save, Source};
+use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
 
 use super::{FeaturedRecord, State};
 use crate::{Batch, Error, FormatError};
@@ -8,11 +8,37 @@ use crate::{Batch, Error, FormatError};
 const VERSION: u64 = 2;
 
 impl State {
-    hashkit::saving_methods!();
-    hashkit::loading_methods!(Error, Self::load);
+    /// Saves the state with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Source::Bytes(bytes))
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Source::Stream(&mut stream))
+    }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Kind::DedupState)?;
+        let mut reader = Reader::open(source, Self::KIND)?;
         let (featured, names, texts) = match reader.parameters()? {
             [1, records, removals, frequencies] => {
                 read_version_1(&mut reader, records, removals, frequencies)?
@@ -110,7 +136,7 @@ impl Strings {
 }
 
 impl Save for State {
-    const KIND: Kind = Kind::DedupState;
+    const KIND: Kind = Kind::new(6, "a deduplication state");
 
     fn parameters(&self) -> Vec<u64> {
         // A reader of version 1 takes four parameters before it looks at the version.
@@ -136,4 +162,4 @@ impl Save for State {
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(State);
+seen_core::serde_as_bytes!(State);

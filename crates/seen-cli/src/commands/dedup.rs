@@ -12,7 +12,7 @@ use crate::files::{self, Destination};
 use crate::input::Paths;
 use crate::input::records::{Chunk, Frame, RecordInput, Stored};
 use crate::output::Output;
-use crate::status;
+use crate::{saved, status};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -119,7 +119,7 @@ pub fn run(options: &Options) -> Result<()> {
     let log = options.removed.as_deref().map(Destination::claim).transpose()?;
     let mut state = match (&state_file, &options.against) {
         (Some(file), _) => file.read(|file| State::read_from(file))?.unwrap_or_default(),
-        (_, Some(path)) => files::read_whole(path, |file| State::read_from(file))
+        (_, Some(path)) => saved::read(path, |file| State::read_from(file))
             .with_context(|| path.display().to_string())?,
         _ => State::new(),
     };

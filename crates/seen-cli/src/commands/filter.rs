@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use bloom::{BloomFilter, BloomView, FixedBitSet};
-use hashkit::envelope::Kind;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bloom::{BloomFilter, BloomView, Contains, FixedBitSet, Insert, Statistics};
 use scalable_bloom::{ScalableBloomFilter, ScalableBloomView};
+use seen_core::envelope::{self, Kind, Save};
 use serde_json::json;
 
 use crate::files::{self, Destination};
 use crate::input::keys::KeyInput;
 use crate::output::Output;
-use crate::status;
+use crate::{saved, status};
 
 /// Small enough for a file of a few keys, and it saves three stages.
 const FIRST_CAPACITY: u64 = 10_000;
@@ -79,96 +79,121 @@ Examples:
     },
 }
 
-enum Either<F, G> {
-    Fixed(F),
-    Growing(G),
+/// What the command can ask of a filter of any kind.
+trait Readable: Statistics + for<'k> Contains<&'k [u8]> {}
+
+impl<F: Statistics + for<'k> Contains<&'k [u8]>> Readable for F {}
+
+/// A filter that the command can add lines to and save.
+trait Writable: Statistics + Save + for<'k> Insert<&'k [u8]> {
+    /// Fails if the filter would no longer keep its promise.
+    fn check_promise(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
-type Filter = Either<BloomFilter, ScalableBloomFilter>;
-type View<'a> = Either<BloomView<'a>, ScalableBloomView<'a>>;
+impl Writable for ScalableBloomFilter {}
 
-/// Runs one body on either kind of filter.
-macro_rules! either {
-    ($filter:expr, |$each:ident| $body:expr) => {
-        match $filter {
-            Either::Fixed($each) => $body,
-            Either::Growing($each) => $body,
-        }
-    };
+impl Writable for BloomFilter {
+    fn check_promise(&self) -> Result<()> {
+        ensure!(
+            !self.is_overfull(),
+            "the filter would be overfull, with about {} keys or more for a capacity of {}, so nothing was written; \
+             build it again with a larger --capacity, or with none",
+            self.estimated_count(),
+            self.plan().capacity(),
+        );
+        Ok(())
+    }
 }
 
-fn with_view<T>(path: &Path, work: impl FnOnce(View<'_>) -> Result<T>) -> Result<T> {
-    fn view(bytes: &[u8]) -> Result<View<'_>> {
-        Ok(match Kind::of(bytes)? {
-            Kind::Bloom => Either::Fixed(BloomView::from_bytes(bytes)?),
-            Kind::ScalableBloom => Either::Growing(ScalableBloomView::from_bytes(bytes)?),
-            other => bail!("the file holds {other}, which `seen filter` does not read"),
+/// Runs `work` on the filter in a file, where it lies.
+fn with_view<T>(path: &Path, work: impl FnOnce(&dyn Readable) -> Result<T>) -> Result<T> {
+    fn view(bytes: &[u8]) -> Result<Box<dyn Readable + '_>> {
+        Ok(match saved::kind_of(bytes)? {
+            kind if kind == BloomFilter::KIND => Box::new(BloomView::from_bytes(bytes)?),
+            kind if kind == ScalableBloomFilter::KIND => {
+                Box::new(ScalableBloomView::from_bytes(bytes)?)
+            }
+            other => return Err(unreadable(other)),
         })
     }
     let name = || path.display().to_string();
-    let bytes = files::map(path).with_context(name)?;
-    work(view(&bytes).with_context(name)?)
+    let bytes = saved::map(path).with_context(name)?;
+    work(&*view(&bytes).with_context(name)?)
 }
 
-fn insert(filter: &mut Filter, input: &KeyInput) -> Result<usize> {
-    input.read(|keys| {
-        match filter {
-            Either::Fixed(filter) => filter.insert_many(keys.keys),
-            Either::Growing(filter) => filter.insert_many(keys.keys)?,
-        };
-        Ok(())
-    })
+fn unreadable(kind: Kind) -> anyhow::Error {
+    anyhow!("the file holds {kind}, which `seen filter` does not read")
 }
 
-fn save(filter: &Filter, destination: &Destination, done: &str) -> Result<()> {
-    if let Either::Fixed(fixed) = filter {
-        ensure!(
-            !fixed.is_overfull(),
-            "the filter would be overfull, with about {} keys or more for a capacity of {}, so nothing was written; \
-             build it again with a larger --capacity, or with none",
-            fixed.estimated_count(),
-            fixed.plan().capacity(),
-        );
+fn add(path: &Path, input: &KeyInput) -> Result<()> {
+    let (destination, name) = (Destination::claim(path)?, || path.display().to_string());
+    match saved::map(path).and_then(|bytes| saved::kind_of(&bytes)).with_context(name)? {
+        kind if kind == BloomFilter::KIND => {
+            let filter = saved::read(path, |file| BloomFilter::read_from(file));
+            add_and_save(filter.with_context(name)?, input, &destination)
+        }
+        kind if kind == ScalableBloomFilter::KIND => {
+            let filter = saved::read(path, |file| ScalableBloomFilter::read_from(file));
+            add_and_save(filter.with_context(name)?, input, &destination)
+        }
+        other => Err(unreadable(other).context(name())),
     }
-    destination.replace(|file| either!(filter, |filter| filter.write_to(file)))?;
-    status::summary(&format!(
-        "{done}; the filter holds about {} keys",
-        either!(filter, |filter| filter.estimated_count())
-    ));
+}
+
+fn add_and_save(
+    mut filter: impl Writable,
+    input: &KeyInput,
+    destination: &Destination,
+) -> Result<()> {
+    let lines = input.read(|keys| Ok(filter.try_insert_many(keys.keys).map(drop)?))?;
+    save(&filter, destination, &format!("{lines} lines"))
+}
+
+fn save(filter: &impl Writable, destination: &Destination, done: &str) -> Result<()> {
+    filter.check_promise()?;
+    destination.replace(|file| envelope::write_to(filter, file))?;
+    status::summary(&format!("{done}; the filter holds about {} keys", filter.estimated_count()));
     Ok(())
 }
 
 fn merge(paths: &[PathBuf]) -> Result<BloomFilter> {
     let mut merged: Option<BloomFilter> = None;
     for path in paths {
-        with_view(path, |view| {
-            let Either::Fixed(view) = view else {
+        let name = || path.display().to_string();
+        let bytes = saved::map(path).with_context(name)?;
+        let view = match saved::kind_of(&bytes).with_context(name)? {
+            kind if kind == BloomFilter::KIND => {
+                BloomView::from_bytes(&bytes).with_context(name)?
+            }
+            kind if kind == ScalableBloomFilter::KIND => {
                 bail!(
                     "{} is a growing filter; only those built with --capacity can be merged",
-                    path.display()
-                );
-            };
-            let hint = || {
-                format!(
-                    "{} was not built with the same --capacity and --rate as {}",
-                    path.display(),
-                    paths[0].display()
+                    name()
                 )
-            };
-            match &mut merged {
-                Some(merged) => merged.union_with(&view).with_context(hint)?,
-                None => merged = Some(view.to_filter()?),
             }
-            Ok(())
-        })?;
+            other => return Err(unreadable(other).context(name())),
+        };
+        let hint = || {
+            format!(
+                "{} was not built with the same --capacity and --rate as {}",
+                name(),
+                paths[0].display()
+            )
+        };
+        match &mut merged {
+            Some(merged) => merged.union_with(&view).with_context(hint)?,
+            None => merged = Some(view.to_filter()?),
+        }
     }
     merged.context("there is nothing to merge")
 }
 
-fn check(view: &View<'_>, absent: bool, input: &KeyInput) -> Result<ExitCode> {
+fn check(filter: &dyn Readable, absent: bool, input: &KeyInput) -> Result<ExitCode> {
     let (mut output, mut wanted, mut printed) = (Output::new(), FixedBitSet::new(), 0);
     let total = input.read(|keys| {
-        either!(view, |view| view.contains_many_into(keys.keys, &mut wanted));
+        filter.contains_many_into(keys.keys, &mut wanted);
         if absent {
             wanted.toggle_range(..);
         }
@@ -182,15 +207,12 @@ fn check(view: &View<'_>, absent: bool, input: &KeyInput) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(printed == 0)))
 }
 
-fn info(view: &View<'_>, as_json: bool) -> Result<()> {
-    let (kind, bytes, capacity, promised) = match view {
-        Either::Fixed(view) => {
-            ("fixed", view.plan().size_in_bytes(), Some(view.plan().capacity()), view.plan().rate())
-        }
-        Either::Growing(view) => ("growing", view.size_in_bytes(), None, view.rate()),
-    };
+fn info(filter: &dyn Readable, as_json: bool) -> Result<()> {
+    let (bytes, capacity, promised) =
+        (filter.size_in_bytes(), filter.promised_capacity(), filter.promised_rate());
+    let kind = if capacity.is_some() { "fixed" } else { "growing" };
     let (fill, count, present) =
-        either!(view, |view| (view.fill(), view.estimated_count(), view.false_positive_rate()));
+        (filter.fill(), filter.estimated_count(), filter.false_positive_rate());
     let mut output = Output::new();
     if as_json {
         output.json(&json!({
@@ -216,38 +238,30 @@ pub fn run(command: &Command) -> Result<ExitCode> {
     match command {
         Command::Build { output, rate, capacity, input } => {
             files::check_apart([output], input.paths())?;
-            let mut filter = match *capacity {
-                Some(capacity) => Either::Fixed(BloomFilter::new(capacity, *rate)?),
-                None => Either::Growing(
-                    ScalableBloomFilter::builder(*rate).first_capacity(FIRST_CAPACITY).build()?,
-                ),
-            };
-            let destination = Destination::claim(output)?;
-            let lines = insert(&mut filter, input)?;
-            save(&filter, &destination, &format!("{lines} lines"))?;
+            let growing = ScalableBloomFilter::builder(*rate).first_capacity(FIRST_CAPACITY);
+            match *capacity {
+                Some(capacity) => add_and_save(
+                    BloomFilter::new(capacity, *rate)?,
+                    input,
+                    &Destination::claim(output)?,
+                )?,
+                None => add_and_save(growing.build()?, input, &Destination::claim(output)?)?,
+            }
         }
         Command::Add { file, input } => {
             files::check_apart([file], input.paths())?;
-            let destination = Destination::claim(file)?;
-            let mut filter = with_view(file, |view| {
-                Ok(match view {
-                    Either::Fixed(view) => Either::Fixed(view.to_filter()?),
-                    Either::Growing(view) => Either::Growing(view.to_filter()?),
-                })
-            })?;
-            let lines = insert(&mut filter, input)?;
-            save(&filter, &destination, &format!("{lines} lines"))?;
+            add(file, input)?;
         }
         Command::Merge { output, files } => {
             files::check_apart([output], files)?;
             let destination = Destination::claim(output)?;
-            save(&Either::Fixed(merge(files)?), &destination, &format!("{} filters", files.len()))?;
+            save(&merge(files)?, &destination, &format!("{} filters", files.len()))?;
         }
         Command::Check { file, absent, input } => {
             files::check_apart([], input.paths().iter().chain([file]))?;
-            return with_view(file, |view| check(&view, *absent, input));
+            return with_view(file, |filter| check(filter, *absent, input));
         }
-        Command::Info { file, json } => with_view(file, |view| info(&view, *json))?,
+        Command::Info { file, json } => with_view(file, |filter| info(filter, *json))?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -5,10 +5,11 @@ mod partition;
 
 use fearless_simd::Level;
 use foldhash::HashMap;
+use seen_core::parallel;
 use seen_text::Extractor;
 
 use crate::vote::{Tie, vote};
-use crate::{Error, Features, Fingerprint, IdfModel, Scheme, parallel};
+use crate::{Error, Features, Fingerprint, IdfModel, Scheme};
 use graph::Graph;
 use partition::partition;
 

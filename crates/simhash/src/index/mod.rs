@@ -150,7 +150,7 @@ impl Index {
         check_room(before, entries.size_hint().0)?;
         with_store!(&mut self.stores, |store| {
             // Zeroed memory comes in huge pages, which are much quicker to fill.
-            let mut checked = hashkit::memory::zeroed(entries.size_hint().0);
+            let mut checked = seen_core::memory::zeroed(entries.size_hint().0);
             checked.clear();
             for entry in entries {
                 let (id, fingerprint) = entry?;

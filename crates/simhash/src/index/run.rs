@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
-use hashkit::memory::{prefetch, zeroed};
+use seen_core::memory::{prefetch, zeroed};
 
 use super::plan::{self, Block, quota};
 use super::scan::{Print, scan};

@@ -1,16 +1,42 @@
 //! Saving and opening indexes. Files hold only the entries; tables are built on loading.
 
-use hashkit::envelope::{Body, Kind, Reader, Save, Source};
+use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
 
 use super::{Index, Stores, with_store};
-use crate::{Error, Fingerprint, FormatError, Scheme};
+use crate::{Error, Fingerprint, FormatError, IdfModel, Scheme};
 
 impl Index {
-    hashkit::saving_methods!();
-    hashkit::loading_methods!(Error, Self::load);
+    /// Saves the index with a header and checksums. The bytes are the same on every platform.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        envelope::to_bytes(self)
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
+    ///
+    /// # Errors
+    /// Fails if the stream does.
+    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
+        envelope::write_to(self, stream)
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    ///
+    /// # Errors
+    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::load(Source::Bytes(bytes))
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    ///
+    /// # Errors
+    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
+        Self::load(Source::Stream(&mut stream))
+    }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Kind::HammingIndex)?;
+        let mut reader = Reader::open(source, Self::KIND)?;
         let scheme = Scheme::from_words(reader.parameters()?)?;
         let [radius, len] = reader.parameters()?;
         FormatError::check(radius <= scheme.bits().into(), "radius")?;
@@ -38,7 +64,7 @@ fn entry_words(scheme: Scheme) -> usize {
 }
 
 impl Save for Index {
-    const KIND: Kind = Kind::HammingIndex;
+    const KIND: Kind = Kind::new(4, "a Hamming index").with_relatives(&[IdfModel::KIND]);
 
     fn parameters(&self) -> Vec<u64> {
         [&self.scheme.to_words()[..], &[self.radius.into(), self.len() as u64]].concat()
@@ -62,4 +88,4 @@ impl Save for Index {
 }
 
 #[cfg(feature = "serde")]
-hashkit::serde_as_bytes!(Index);
+seen_core::serde_as_bytes!(Index);

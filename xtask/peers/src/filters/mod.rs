@@ -83,7 +83,7 @@ fn limit(capacity: usize, keys: &Keys<'_>, lines: &[[u64; 8]]) -> f64 {
     }
     let places = Vec::from_iter((0..keys.len()).map(|_| fastrand::usize(..lines.len())));
     let read = |sum: u64, ahead: &[usize]| {
-        hashkit::memory::prefetch(&lines[ahead[32]]);
+        seen_core::memory::prefetch(&lines[ahead[32]]);
         sum ^ lines[ahead[0]][0]
     };
     nanoseconds_each(places.len(), || places.windows(33).fold(0, read))
@@ -95,7 +95,7 @@ fn compare(capacity: usize, rate: f64, shapes: &[Shape]) -> Result<()> {
     // Enough probes to defeat the branch predictor and, for large filters, the cache.
     let probes = if cached { 100_000 } else { 2_000_000 };
     let mut field = Field::new(capacity, rate, members)?;
-    let mut lines = hashkit::memory::zeroed(capacity / 50);
+    let mut lines = seen_core::memory::zeroed(capacity / 50);
     lines.fill([1; 8]);
 
     let absent =

@@ -53,6 +53,14 @@ impl fmt::Debug for Source<'_> {
     }
 }
 
+/// Returns the kind of a saved file, with its description if it is among the `known` ones.
+///
+/// # Errors
+/// Fails if the header is damaged, or bytes in memory are not as long as the header says.
+pub fn kind_of(source: Source<'_>, known: &[Kind]) -> Result<Kind, FormatError> {
+    Reader::open_any(source).map(|(code, _)| Kind::from_code(code, known))
+}
+
 /// A file whose header is sound. Take its parameters and its body, then [`finish`](Self::finish).
 pub struct Reader<'a> {
     source: Source<'a>,
@@ -68,12 +76,16 @@ impl<'a> Reader<'a> {
     /// If the header is damaged or of another kind, or bytes in memory have the wrong length.
     pub fn open(source: Source<'a>, expected: Kind) -> Result<Self, FormatError> {
         match Self::open_any(source)? {
-            (found, reader) if found == expected => Ok(reader),
-            (found, _) => Err(FormatError::WrongKind { expected, found }),
+            (code, reader) if code == expected.code() => Ok(reader),
+            (code, _) => Err(FormatError::WrongKind {
+                expected,
+                found: Kind::from_code(code, expected.relatives()),
+            }),
         }
     }
 
-    pub(super) fn open_any(mut source: Source<'a>) -> Result<(Kind, Self), FormatError> {
+    /// Reads and checks the header, and returns the code of the file's kind too.
+    fn open_any(mut source: Source<'a>) -> Result<(u32, Self), FormatError> {
         let mut header = alloc::vec![0; FIXED_HEADER_LEN];
         let (magic, rest) = header.split_at_mut(MAGIC.len());
         source.fill(magic)?;
@@ -81,10 +93,12 @@ impl<'a> Reader<'a> {
             return Err(FormatError::NotSeen);
         }
         source.fill(rest)?;
-        let [version_and_kind, count, body_len] =
-            bytemuck::pod_read_unaligned::<[u64; 3]>(rest).map(u64::from_le);
-        if version_and_kind as u32 != VERSION {
-            return Err(FormatError::Version(version_and_kind as u32));
+        let (version_and_kind, lengths) = rest.split_at(8);
+        let [version, code] =
+            bytemuck::pod_read_unaligned::<[u32; 2]>(version_and_kind).map(u32::from_le);
+        let [count, body_len] = bytemuck::pod_read_unaligned::<[u64; 2]>(lengths).map(u64::from_le);
+        if version != VERSION {
+            return Err(FormatError::Version(version));
         }
         FormatError::check(count <= MAX_PARAMETERS, "parameter count")?;
 
@@ -94,8 +108,6 @@ impl<'a> Reader<'a> {
         if XxHash3_64::oneshot(summed).to_le_bytes() != checksum {
             return Err(FormatError::Checksum("header"));
         }
-        let kind = Kind::from_code((version_and_kind >> 32) as u32);
-        let kind = kind.ok_or(FormatError::Invalid("kind"))?;
         let declared = body_len.saturating_add(CHECKSUM_LEN as u64);
         match source.known_len().map(|len| len as u64) {
             Some(len) if len < declared => return Err(FormatError::Truncated),
@@ -105,12 +117,13 @@ impl<'a> Reader<'a> {
 
         let words = &summed[FIXED_HEADER_LEN..].as_chunks().0[..count as usize];
         let parameters = Vec::from_iter(words.iter().copied().map(u64::from_le_bytes)).into_iter();
-        Ok((kind, Self { source, parameters, unread: body_len, checksum: Some(new_checksum()) }))
+        Ok((code, Self { source, parameters, unread: body_len, checksum: Some(new_checksum()) }))
     }
 
     /// Takes the body on trust, so that a view of a mapped file touches only the pages it needs.
-    pub fn skip_body_checksum(&mut self) {
-        self.checksum = None;
+    #[must_use]
+    pub fn skipping_body_checksum(self) -> Self {
+        Self { checksum: None, ..self }
     }
 
     /// The next `N` parameters.

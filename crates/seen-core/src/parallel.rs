@@ -1,8 +1,11 @@
-//! The one place that knows whether there are threads. For the `seen` crates only.
+//! The one place that knows whether there are threads. Results never depend on that.
 
-use hashkit::memory::with_capacity;
+use alloc::vec::Vec;
+
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
+
+use crate::memory::with_capacity;
 
 /// Returns how many threads share the work.
 pub fn threads() -> usize {

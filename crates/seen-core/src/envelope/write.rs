@@ -62,7 +62,7 @@ fn header<T: Save>(value: &T) -> Vec<u8> {
     let parameters = value.parameters();
     let mut header = MAGIC.to_vec();
     header.extend(VERSION.to_le_bytes());
-    header.extend((T::KIND as u32).to_le_bytes());
+    header.extend(T::KIND.code().to_le_bytes());
     let lengths = [parameters.len() as u64, value.body_len()];
     header.extend(lengths.iter().chain(&parameters).flat_map(|word| word.to_le_bytes()));
     header.resize(header_len(parameters.len()) - CHECKSUM_LEN, 0);

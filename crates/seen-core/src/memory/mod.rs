@@ -1,6 +1,12 @@
-//! Help with large tables that are read at random. For the `seen` crates only.
+//! Help with large tables that are read at random: prefetching, huge pages and aligned lines.
+
+mod lines;
 
 use alloc::vec::Vec;
+
+pub use lines::{AlignedLines, CACHE_LINE, PlainLine};
+#[cfg(target_has_atomic = "64")]
+pub use lines::{AtomicLine, AtomicLines};
 
 /// Starts loading `value` into the cache.
 #[inline(always)]

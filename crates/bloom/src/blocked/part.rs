@@ -1,0 +1,146 @@
+//! Blocked filters as the parts of a larger one, such as the stages of `scalable-bloom`.
+//!
+//! A filter of many parts hashes a key once, picks its instruction set once, and saves one file.
+//! These functions leave all three to the caller. Every `hash` must come from the part's own
+//! [hasher](BlockedFilter::hasher), with at least the [bits](Plan::hash_bits) that its plan uses.
+//!
+//! ```
+//! use bloom::{BloomFilter, KeyHasher, part};
+//! use fearless_simd::dispatch;
+//!
+//! let mut days = [BloomFilter::new(1000, 1e-4)?, BloomFilter::new(5000, 1e-4)?];
+//! days[1].insert("apple");
+//!
+//! let hash = KeyHasher::DEFAULT.hash_to_width("apple", true);
+//! let found = dispatch!(part::level(&days[0]), simd => {
+//!     let mask = part::FirstMask::new(simd, hash);
+//!     days.iter().any(|day| part::may_contain(day, hash, mask) && part::contains(simd, day, hash))
+//! });
+//! assert!(found);
+//! # Ok::<(), bloom::Error>(())
+//! ```
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u64x8};
+use hashkit::{Hashed, KeyHasher};
+use seen_core::envelope::{Body, Reader};
+
+use super::kernel::{ALL_LANES, Layout, covers};
+use super::storage::{Owned, Storage};
+use super::{BlockedFilter, BloomFilter, BloomView, Plan};
+use crate::Error;
+
+/// Plans as [`Plan::new`] does, within `allowance` times the textbook size rather than 1.1 times.
+///
+/// # Errors
+/// Fails where [`Plan::new`] does.
+pub fn plan(capacity: u64, rate: f64, allowance: f64) -> Result<Plan, Error> {
+    Plan::with_allowance(capacity, rate, allowance)
+}
+
+/// Returns the instruction set at which to `dispatch!` the functions that take a `simd`.
+#[inline(always)]
+pub fn level<S: Storage>(part: &BlockedFilter<S>) -> Level {
+    part.level
+}
+
+/// A key's bits in its first line. They are the same in every part that uses all eight lanes.
+#[derive(Clone, Copy, Debug)]
+pub struct FirstMask<V: Simd>(u64x8<V>);
+
+impl<V: Simd> FirstMask<V> {
+    /// Computes a key's mask.
+    #[inline(always)]
+    pub fn new(simd: V, hash: Hashed) -> Self {
+        Self(Layout::one_line(1).probe(hash, 0).pattern.mask(simd, ALL_LANES))
+    }
+
+    /// Returns a mask without bits, to fill an array with.
+    #[inline(always)]
+    pub fn empty(simd: V) -> Self {
+        Self(u64x8::splat(simd, 0))
+    }
+}
+
+/// Screens a key by its first line alone, which rules out all but a few percent of absent keys.
+///
+/// A part that uses fewer than eight lanes passes every key.
+#[inline(always)]
+pub fn may_contain<S: Storage, V: Simd>(
+    part: &BlockedFilter<S>,
+    hash: Hashed,
+    mask: FirstMask<V>,
+) -> bool {
+    let layout = part.plan.layout;
+    layout.lanes != ALL_LANES || covers(&part.storage.lines()[layout.probe(hash, 0).line], mask.0)
+}
+
+/// Returns whether [`may_contain`] already gives the answer of [`contains`] for this part.
+#[inline(always)]
+pub fn is_settled_by_screening<S: Storage>(part: &BlockedFilter<S>) -> bool {
+    part.plan.layout.sections == 1 && part.plan.layout.lanes == ALL_LANES
+}
+
+/// Returns whether all of a key's bits are set.
+#[inline(always)]
+pub fn contains<S: Storage>(simd: impl Simd, part: &BlockedFilter<S>, hash: Hashed) -> bool {
+    part.test(simd, hash)
+}
+
+/// Sets a key's bits, and returns whether any was clear.
+#[inline(always)]
+pub fn insert(simd: impl Simd, part: &mut BloomFilter, hash: Hashed) -> bool {
+    part.set(simd, hash)
+}
+
+/// Sets a key's bits in a part that threads share, and returns whether any was clear.
+#[cfg(target_has_atomic = "64")]
+#[inline]
+pub fn insert_shared(part: &super::SharedBloomFilter, hash: Hashed) -> bool {
+    part.insert_hashed(hash)
+}
+
+/// Starts to fetch the line that [`may_contain`] reads.
+#[inline(always)]
+pub fn prefetch_first_line<S: Storage>(part: &BlockedFilter<S>, hash: Hashed) {
+    part.prefetch(hash, 1);
+}
+
+/// Starts to fetch all of a key's lines.
+#[inline(always)]
+pub fn prefetch_lines<S: Storage>(part: &BlockedFilter<S>, hash: Hashed) {
+    part.prefetch(hash, part.plan.layout.sections);
+}
+
+/// Returns the parameters that a part adds to the header of a file.
+pub fn parameters<S: Storage>(part: &BlockedFilter<S>) -> [u64; 4] {
+    part.plan.to_words()
+}
+
+/// Appends a part's lines to the body of a file.
+pub fn write_lines<S: Storage>(part: &BlockedFilter<S>, body: &mut Body<'_>) {
+    part.write_lines(body);
+}
+
+/// A part that can be read back from a file: a filter with its own memory, or a view.
+pub trait Load<'a>: Sized {
+    /// Takes the next four parameters and the next lines of the body.
+    ///
+    /// # Errors
+    /// Fails if the file is damaged, or the lines do not fit in memory.
+    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error>;
+}
+
+impl Load<'_> for BloomFilter {
+    fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
+        let plan = Plan::from_words(reader.parameters()?)?;
+        Ok(Self::assemble(Owned::read(plan.size_in_bytes(), reader)?, plan, hasher))
+    }
+}
+
+impl<'a> Load<'a> for BloomView<'a> {
+    fn load(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error> {
+        let plan = Plan::from_words(reader.parameters()?)?;
+        Self::from_raw_bytes(reader.borrow(plan.size_in_bytes())?, plan, hasher)
+    }
+}
