@@ -12,6 +12,7 @@ pub struct Digest {
     state: Box<dyn State>,
 }
 
+/// The state of any digest algorithm, in a form that can be boxed and cloned.
 trait State: DynDigest + Send + Sync {
     fn block_len(&self) -> usize;
     fn duplicate(&self) -> Box<dyn State>;
@@ -27,12 +28,14 @@ impl<D: DynDigest + BlockSizeUser + Clone + Send + Sync + 'static> State for D {
     }
 }
 
+/// A function that returns the initial state of one algorithm.
 type Start = fn() -> Box<dyn State>;
 
 fn start<D: State + Default + 'static>() -> Box<dyn State> {
     Box::new(D::default())
 }
 
+/// The name and constructor of each digest in this build.
 const DIGESTS: &[(&str, Start)] = &[
     ("md5", start::<md5::Md5>),
     ("sha1", start::<sha1::Sha1>),
@@ -54,34 +57,34 @@ impl Digest {
     /// Starts the digest of this name. Letter case and punctuation do not matter.
     ///
     /// # Errors
-    /// If the name is not among [`available`](Self::available).
+    /// Fails if the name is not among [`available`](Self::available).
     pub fn new(name: &str) -> Result<Self, UnknownDigest> {
-        fn plain(name: &str) -> impl Iterator<Item = u8> {
+        fn normalized(name: &str) -> impl Iterator<Item = u8> {
             name.bytes().filter(|b| !b"-_/".contains(b)).map(|b| b.to_ascii_lowercase())
         }
         DIGESTS
             .iter()
-            .find(|(known, _)| plain(known).eq(plain(name)))
+            .find(|(known, _)| normalized(known).eq(normalized(name)))
             .map(|&(name, start)| Self { name, state: start() })
             .ok_or_else(|| UnknownDigest(name.into()))
     }
 
-    /// The names of the digests in this build.
+    /// Returns the names of the digests in this build.
     pub fn available() -> impl Iterator<Item = &'static str> {
         DIGESTS.iter().map(|&(name, _)| name)
     }
 
-    /// Appends to the message.
+    /// Appends bytes to the message.
     pub fn update(&mut self, bytes: impl AsRef<[u8]>) {
         self.state.update(bytes.as_ref());
     }
 
-    /// The digest of the message so far.
+    /// Returns the digest of the message so far.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.state.duplicate().finalize().into_vec()
     }
 
-    /// The digest of the message so far, in lower-case hexadecimal.
+    /// Returns the digest of the message so far, in lower-case hexadecimal.
     pub fn to_hex(&self) -> String {
         self.to_bytes().iter().fold(String::new(), |mut hex, byte| {
             write!(hex, "{byte:02x}").expect("a String takes any text");
@@ -89,17 +92,17 @@ impl Digest {
         })
     }
 
-    /// The name as [`available`](Self::available) lists it.
+    /// Returns the digest's name as [`available`](Self::available) lists it.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The length of the digest in bytes.
+    /// Returns the length of the digest in bytes.
     pub fn digest_size(&self) -> usize {
         self.state.output_size()
     }
 
-    /// The length of the algorithm's internal block in bytes.
+    /// Returns the length of the algorithm's internal block in bytes.
     pub fn block_size(&self) -> usize {
         self.state.block_len()
     }
@@ -135,4 +138,5 @@ impl std::io::Write for Digest {
     "unknown digest {0:?}; this build has {all}",
     all = Vec::from_iter(Digest::available()).join(", ")
 )]
+/// The error for a name that no digest in this build has.
 pub struct UnknownDigest(String);

@@ -2,10 +2,12 @@
 
 use crate::{HasherError, HasherId};
 
-/// 2^64 divided by the golden ratio: the step of SplitMix64.
+/// The step of SplitMix64, which is 2^64 divided by the golden ratio.
 pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// SplitMix64's finaliser: a bijection in which every input bit affects every output bit.
+/// Scrambles a word so that every input bit affects every output bit.
+///
+/// This is SplitMix64's finaliser. It is a bijection, so distinct words stay distinct.
 #[inline(always)]
 pub const fn mix(mut x: u64) -> u64 {
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -13,10 +15,13 @@ pub const fn mix(mut x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// Two rounds of multiplying to 128 bits and folding the halves together. It mixes as well as
-/// [`mix`] in two thirds of the instructions, but is no bijection and does not vectorise.
+/// Scrambles a word by two folded multiplications.
+///
+/// It mixes as well as [`mix`] in two thirds of the instructions, but is no bijection and does not
+/// vectorise.
 #[inline(always)]
 pub(crate) const fn fold_twice(x: u64) -> u64 {
+    /// Multiplies to 128 bits and XORs the halves, so that high input bits reach low ones too.
     const fn fold(x: u64, factor: u64) -> u64 {
         let product = x as u128 * factor as u128;
         product as u64 ^ (product >> 64) as u64
@@ -34,19 +39,19 @@ pub struct Hashed {
 }
 
 impl Hashed {
-    /// A 64-bit hash: the high half is zero.
+    /// Wraps a 64-bit hash, leaving the high half zero.
     #[inline(always)]
     pub const fn narrow(low: u64) -> Self {
         Self { low, high: 0 }
     }
 
-    /// The low half.
+    /// Returns the low 64 bits of the hash.
     #[inline(always)]
     pub const fn low(self) -> u64 {
         self.low
     }
 
-    /// Both halves.
+    /// Returns all 128 bits of the hash as one number.
     pub const fn to_u128(self) -> u128 {
         (self.high as u128) << 64 | self.low as u128
     }
@@ -55,7 +60,7 @@ impl Hashed {
         Self { low: bits as u64, high: (bits >> 64) as u64 }
     }
 
-    /// One of any number of words that behave as independent hashes of the key.
+    /// Returns one of any number of words that behave as independent hashes of the key.
     ///
     /// Each word is mixed anew. Double hashing is cheaper, but puts a floor under the
     /// false-positive rate of a small filter.
@@ -79,16 +84,16 @@ pub struct KeyHash {
 }
 
 impl KeyHash {
-    /// The hash's bits, if `hasher` made them.
+    /// Returns the hash's bits, if `hasher` made them.
     ///
     /// # Errors
-    /// [`HasherError::Mismatch`] if another hasher did.
+    /// Fails with [`HasherError::Mismatch`] if another hasher made the hash.
     #[inline]
     pub fn bits_for(self, hasher: HasherId) -> Result<Hashed, HasherError> {
         hasher.require(self.hasher).map(|()| self.bits)
     }
 
-    /// The hash as a number.
+    /// Returns the hash as a number.
     pub const fn to_u128(self) -> u128 {
         self.bits.to_u128()
     }

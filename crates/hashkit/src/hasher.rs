@@ -1,4 +1,4 @@
-//! The hash functions for keys, and the names under which files record them.
+//! The hash functions for keys.
 
 use core::fmt;
 use core::hash::Hasher as _;
@@ -7,9 +7,12 @@ use siphasher::sip128::{Hasher128, SipHasher13};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
 use crate::hash::{GOLDEN, fold_twice};
-use crate::{Hashed, Key, KeyHash, Seed, Sink, mix};
+use crate::id::{CUSTOM, KEYED, XXH3};
+#[cfg(feature = "digests")]
+use crate::id::{MD5, SHA256};
+use crate::{Hashed, HasherError, HasherId, Seed, mix};
 
-/// Turns keys into 128-bit hashes: XXH3 by default, or a keyed hash, or a salted digest.
+/// A function from keys to 128-bit hashes: XXH3 by default, a keyed hash, or a salted digest.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct KeyHasher {
     algorithm: Algorithm,
@@ -19,6 +22,7 @@ pub struct KeyHasher {
     secret: [u64; 2],
 }
 
+/// A hash algorithm in this build. Each discriminant is the algorithm's code in files.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Algorithm {
     Xxh3 = XXH3 as isize,
@@ -29,13 +33,7 @@ enum Algorithm {
     Md5 = MD5 as isize,
 }
 
-const XXH3: u64 = 1;
-const KEYED: u64 = 2;
-const SHA256: u64 = 3;
-const MD5: u64 = 4;
-const CUSTOM: u64 = 5;
-
-/// Keeps the forms of a key from colliding with one another.
+/// A tag that is hashed with the input, so that different forms of key do not collide.
 #[derive(Clone, Copy)]
 enum Domain {
     Bytes = 0,
@@ -45,16 +43,18 @@ enum Domain {
 }
 
 impl KeyHasher {
-    /// XXH3 with [`Seed::DEFAULT`]: the quickest.
+    /// The default and quickest hasher, which is XXH3 with [`Seed::DEFAULT`].
     pub const DEFAULT: Self = Self::xxh3(Seed::DEFAULT);
 
-    /// XXH3 for bytes, and two multiplications for integers. No defence against chosen keys.
+    /// Returns a hasher that uses XXH3 for bytes, and two multiplications for integers.
+    ///
+    /// It is no defence against keys that an adversary picks.
     pub const fn xxh3(seed: Seed) -> Self {
         let salt = mix(seed.get() ^ GOLDEN);
         Self { algorithm: Algorithm::Xxh3, seed: seed.get(), secret: [salt, 0] }
     }
 
-    /// SipHash-1-3, for keys that an adversary picks.
+    /// Returns a hasher that uses SipHash-1-3, for keys that an adversary picks.
     ///
     /// Draw `secret` from a secure random source and keep it: files hold only a check value, and
     /// do not open without it.
@@ -62,88 +62,85 @@ impl KeyHasher {
         let secret = u128::from_le_bytes(secret);
         let secret = [secret as u64, (secret >> 64) as u64];
         let hasher = Self { algorithm: Algorithm::Keyed, seed: 0, secret };
-        Self { seed: hasher.hash_in(Domain::KeyCheck, &[]).low, ..hasher }
+        Self { seed: hasher.hash_in_domain(Domain::KeyCheck, &[]).low, ..hasher }
     }
 
-    /// SHA-256, salted with `seed`.
+    /// Returns a hasher that uses SHA-256, salted with `seed`.
     #[cfg(feature = "digests")]
     pub const fn sha256(seed: Seed) -> Self {
         Self { algorithm: Algorithm::Sha256, seed: seed.get(), secret: [0; 2] }
     }
 
-    /// MD5, salted with `seed`.
+    /// Returns a hasher that uses MD5, salted with `seed`.
     #[cfg(feature = "digests")]
     pub const fn md5(seed: Seed) -> Self {
         Self { algorithm: Algorithm::Md5, seed: seed.get(), secret: [0; 2] }
     }
 
-    /// The same algorithm with another seed. A keyed hasher gets a secret derived from its own
-    /// and the seed, so its files need both to open.
+    /// Returns a hasher with the same algorithm and another seed.
+    ///
+    /// A keyed hasher gets a secret derived from its own and the seed, so its files need both to
+    /// open.
     #[must_use]
     pub fn with_seed(self, seed: Seed) -> Self {
         match self.algorithm {
             Algorithm::Xxh3 => Self::xxh3(seed),
-            Algorithm::Keyed => Self::keyed(
-                self.hash_in(Domain::KeyCheck, &seed.get().to_le_bytes()).to_u128().to_le_bytes(),
-            ),
+            Algorithm::Keyed => {
+                let derived = self.hash_in_domain(Domain::KeyCheck, &seed.get().to_le_bytes());
+                Self::keyed(derived.to_u128().to_le_bytes())
+            }
             #[cfg(feature = "digests")]
             Algorithm::Sha256 | Algorithm::Md5 => Self { seed: seed.get(), ..self },
         }
     }
 
-    /// The name under which files record this hasher.
+    /// Returns the name under which files record this hasher.
     #[inline]
     pub const fn id(&self) -> HasherId {
-        HasherId { algorithm: self.algorithm as u64, seed: self.seed }
+        HasherId::from_words([self.algorithm as u64, self.seed])
     }
 
-    /// Hashes a key once, for any number of filters with this hasher.
-    #[inline]
-    pub fn hash<K: Key + ?Sized>(&self, key: &K) -> KeyHash {
-        KeyHash { bits: self.hash_to_width(key, true), hasher: self.id() }
-    }
-
-    /// A key's hash: all 128 bits if `wide`, else only the cheaper low half.
-    #[inline(always)]
-    pub fn hash_to_width<K: Key + ?Sized>(&self, key: &K, wide: bool) -> Hashed {
-        let hashed = key.feed(Sink { hasher: self, wide });
-        if wide { hashed } else { Hashed::narrow(hashed.low) }
-    }
-
+    /// Hashes a string of bytes. The high half may be left zero unless `wide` is true.
     #[inline(always)]
     pub(crate) fn hash_bytes(&self, bytes: &[u8], wide: bool) -> Hashed {
         if self.algorithm != Algorithm::Xxh3 {
-            return self.hash_in(Domain::Bytes, bytes);
+            return self.hash_in_domain(Domain::Bytes, bytes);
         }
         let low = match self.seed {
             // The unseeded call has its constants folded, which saves a quarter of the time.
             0 => XxHash3_64::oneshot(bytes),
             seed => seeded_xxh3(seed, bytes),
         };
-        Hashed { low, high: if wide { self.hash_in(Domain::Bytes, bytes).high } else { 0 } }
+        let high = if wide { self.hash_in_domain(Domain::Bytes, bytes).high } else { 0 };
+        Hashed { low, high }
     }
 
+    /// Hashes an integer by its sign and magnitude, so that its type does not matter.
     #[inline(always)]
     pub(crate) fn hash_integer(&self, negative: bool, magnitude: u128, wide: bool) -> Hashed {
         if self.algorithm != Algorithm::Xxh3 {
             let mut bytes = [u8::from(negative); 17];
             bytes[1..].copy_from_slice(&magnitude.to_le_bytes());
-            return self.hash_in(Domain::Integer, &bytes);
+            return self.hash_in_domain(Domain::Integer, &bytes);
         }
         // mix(0) is 0, so for types of up to 64 bits the inner call compiles away.
         let (lower, upper) = (magnitude as u64, (magnitude >> 64) as u64);
         let sign = if negative { GOLDEN } else { 0 };
         let low = fold_twice(lower ^ mix(upper) ^ sign ^ self.secret[0]);
-        Hashed { low, high: if wide { mix(low.wrapping_add(mix(lower ^ GOLDEN))) } else { 0 } }
+        // The high half takes in the key again, to tell apart keys whose low halves collide.
+        let high = if wide { mix(low.wrapping_add(mix(lower ^ GOLDEN))) } else { 0 };
+        Hashed { low, high }
     }
 
+    /// Combines two hashes into one that depends on their order.
     pub(crate) fn hash_pair(&self, first: Hashed, second: Hashed) -> Hashed {
         let bytes = [first.to_u128().to_le_bytes(), second.to_u128().to_le_bytes()];
-        self.hash_in(Domain::Pair, bytes.as_flattened())
+        self.hash_in_domain(Domain::Pair, bytes.as_flattened())
     }
 
+    /// Hashes tagged bytes to 128 bits. It is out of line to keep the callers' fast paths small.
     #[inline(never)]
-    fn hash_in(&self, domain: Domain, bytes: &[u8]) -> Hashed {
+    fn hash_in_domain(&self, domain: Domain, bytes: &[u8]) -> Hashed {
         Hashed::from_u128(match self.algorithm {
             Algorithm::Xxh3 => {
                 XxHash3_128::oneshot_with_seed(self.seed ^ mix(domain as u64), bytes)
@@ -161,6 +158,7 @@ impl KeyHasher {
         })
     }
 
+    /// Returns the first 128 bits of the digest of the seed, the bytes and the domain.
     #[cfg(feature = "digests")]
     fn salted<D: digest::Digest>(&self, domain: Domain, bytes: &[u8]) -> u128 {
         let salted = D::new_with_prefix(self.seed.to_le_bytes());
@@ -169,6 +167,7 @@ impl KeyHasher {
     }
 }
 
+/// Runs XXH3 with a seed out of line, so that callers inline only the unseeded copy.
 #[inline(never)]
 fn seeded_xxh3(seed: u64, bytes: &[u8]) -> u64 {
     XxHash3_64::oneshot_with_seed(seed, bytes)
@@ -180,52 +179,23 @@ impl Default for KeyHasher {
     }
 }
 
-/// Leaves the secret out.
+/// The output leaves the hasher's secret out.
 impl fmt::Debug for KeyHasher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "KeyHasher({})", self.id())
     }
 }
 
-/// Names a hasher and its seed, without any secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct HasherId {
-    algorithm: u64,
-    seed: u64,
-}
-
 impl HasherId {
-    /// Names a hasher of your own. Put in `name` all that changes its results.
-    pub fn custom<K: Key + ?Sized>(name: &K) -> Self {
-        Self { algorithm: CUSTOM, seed: KeyHasher::DEFAULT.hash_to_width(name, false).low }
-    }
-
-    /// The two parameters that a file stores.
-    pub const fn to_words(self) -> [u64; 2] {
-        [self.algorithm, self.seed]
-    }
-
-    /// The inverse of [`to_words`](Self::to_words).
-    pub const fn from_words([algorithm, seed]: [u64; 2]) -> Self {
-        Self { algorithm, seed }
-    }
-
-    /// Checks that `offered` is this hasher.
+    /// Returns the hasher that this name stands for: `offered` if given, or else a new one.
     ///
     /// # Errors
-    /// [`HasherError::Mismatch`] if it is not.
-    #[inline]
-    pub fn require(self, offered: Self) -> Result<(), HasherError> {
-        if self == offered { Ok(()) } else { Err(HasherError::Mismatch { needed: self, offered }) }
-    }
-
-    /// The hasher of this name: `offered` if there is one, else the one that the name describes.
-    ///
-    /// # Errors
-    /// If `offered` is another hasher, or there is none and the name is not enough to make it.
+    /// Fails if `offered` is another hasher, or there is none and the name is not enough to make
+    /// it.
     pub fn resolve(self, offered: Option<KeyHasher>) -> Result<KeyHasher, HasherError> {
-        let seed = Seed::new(self.seed);
-        match (offered, self.algorithm) {
+        let [algorithm, seed] = self.to_words();
+        let seed = Seed::new(seed);
+        match (offered, algorithm) {
             (Some(hasher), _) => self.require(hasher.id()).map(|()| hasher),
             (None, XXH3) => Ok(KeyHasher::xxh3(seed)),
             #[cfg(feature = "digests")]
@@ -236,38 +206,4 @@ impl HasherId {
             (None, _) => Err(HasherError::Unsupported(self)),
         }
     }
-}
-
-impl fmt::Display for HasherId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seed = self.seed;
-        match self.algorithm {
-            XXH3 => write!(f, "XXH3 with seed {seed}"),
-            KEYED => write!(f, "SipHash-1-3 with the key whose check value is {seed:016x}"),
-            SHA256 => write!(f, "SHA-256 with seed {seed}"),
-            MD5 => write!(f, "MD5 with seed {seed}"),
-            CUSTOM => write!(f, "custom hasher {seed:016x}"),
-            other => write!(f, "unknown hasher {other}"),
-        }
-    }
-}
-
-/// The hasher at hand is not the one that the data needs.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum HasherError {
-    /// Another algorithm, seed or key.
-    #[error("the hashers differ: one is {needed}, the other {offered}")]
-    Mismatch {
-        /// The hasher of the filter or file.
-        needed: HasherId,
-        /// The hasher that was offered.
-        offered: HasherId,
-    },
-    /// A keyed or custom hasher cannot be made from a file alone.
-    #[error("the data was hashed by {0}; supply that hasher to open it")]
-    NotSupplied(HasherId),
-    /// This build lacks the algorithm.
-    #[error("this build lacks {0}; SHA-256 and MD5 need the `digests` feature")]
-    Unsupported(HasherId),
 }

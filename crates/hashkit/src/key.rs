@@ -1,10 +1,11 @@
-//! What a key is: bytes, an integer, or a sequence of keys.
+//! Keys, and all that is computed from one. A key is bytes, an integer, or a sequence of keys.
 
 use alloc::borrow::{Cow, ToOwned};
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use crate::{Hashed, KeyHasher};
+use crate::id::CUSTOM;
+use crate::{Hashed, HasherId, KeyHash, KeyHasher, Seed};
 
 /// A value that hashes the same on every platform and in every release.
 ///
@@ -16,26 +17,27 @@ pub trait Key {
     fn feed(&self, sink: Sink<'_>) -> Hashed;
 }
 
-/// Takes one key, in one of its three forms, and hashes it.
+/// The receiver of one key, which hashes it as bytes, an integer or a sequence.
 #[derive(Debug)]
 pub struct Sink<'a> {
-    pub(crate) hasher: &'a KeyHasher,
-    pub(crate) wide: bool,
+    hasher: &'a KeyHasher,
+    wide: bool,
 }
 
 impl<'a> Sink<'a> {
-    /// The key is a string of bytes.
+    /// Hashes the key as a string of bytes.
     #[inline(always)]
     pub fn bytes(self, bytes: &[u8]) -> Hashed {
         self.hasher.hash_bytes(bytes, self.wide)
     }
 
+    /// Hashes the key as an integer with this sign and magnitude.
     #[inline(always)]
     fn integer(self, negative: bool, magnitude: u128) -> Hashed {
         self.hasher.hash_integer(negative, magnitude, self.wide)
     }
 
-    /// The key is a sequence of keys. Where each one ends is part of the key.
+    /// Starts to hash the key as a sequence of keys. Where each one ends is part of the key.
     pub fn parts(self) -> Parts<'a> {
         Parts { hasher: self.hasher, state: Hashed::default() }
     }
@@ -50,18 +52,49 @@ pub struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    /// Appends a key.
+    /// Appends a key to the sequence.
     pub fn part<K: Key + ?Sized>(self, key: &K) -> Self {
         let part = self.hasher.hash_to_width(key, true);
         Self { state: self.hasher.hash_pair(self.state, part), ..self }
     }
 
-    /// Ends the sequence.
+    /// Ends the sequence, and returns its hash.
     pub fn finish(self) -> Hashed {
         self.state
     }
 }
 
+impl KeyHasher {
+    /// Hashes a key once, for any number of filters with this hasher.
+    #[inline]
+    pub fn hash<K: Key + ?Sized>(&self, key: &K) -> KeyHash {
+        KeyHash { bits: self.hash_to_width(key, true), hasher: self.id() }
+    }
+
+    /// Returns all 128 bits of a key's hash if `wide` is true, or else only the cheaper low half.
+    #[inline(always)]
+    pub fn hash_to_width<K: Key + ?Sized>(&self, key: &K, wide: bool) -> Hashed {
+        let hashed = key.feed(Sink { hasher: self, wide });
+        if wide { hashed } else { Hashed::narrow(hashed.low) }
+    }
+}
+
+impl HasherId {
+    /// Names a hasher of your own. Put in `name` all that changes its results.
+    pub fn custom<K: Key + ?Sized>(name: &K) -> Self {
+        Self::from_words([CUSTOM, KeyHasher::DEFAULT.hash_to_width(name, false).low])
+    }
+}
+
+impl Seed {
+    /// Returns an unrelated seed that depends only on this one and on `label`.
+    #[must_use]
+    pub fn derive<K: Key + ?Sized>(self, label: &K) -> Self {
+        Self::new(KeyHasher::xxh3(self).hash_to_width(&("seed", label), false).low())
+    }
+}
+
+/// Implements [`Key`] with one body for many types, each written as `[generics] Type`.
 macro_rules! keys {
     (|$key:ident, $sink:ident| $feed:expr; $([$($generics:tt)*] $type:ty),+) => {$(
         impl<$($generics)*> Key for $type {
@@ -94,6 +127,7 @@ keys!(|key, sink| K::feed(key, sink);
 #[cfg(target_has_atomic = "ptr")]
 keys!(|key, sink| K::feed(key, sink); [K: Key + ?Sized] alloc::sync::Arc<K>);
 
+/// Implements [`Key`] for tuples, each written as its fields' indices and type parameters.
 macro_rules! tuple_keys {
     ($(($($field:tt $type:ident),+))+) => {$(
         keys!(|key, sink| sink.parts()$(.part(&key.$field))+.finish();

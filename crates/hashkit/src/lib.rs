@@ -9,12 +9,14 @@ extern crate std;
 mod digest;
 mod hash;
 mod hasher;
+mod id;
 mod key;
 mod seed;
 
 #[cfg(feature = "digests")]
 pub use digest::{Digest, UnknownDigest};
 pub use hash::{Hashed, KeyHash, mix};
-pub use hasher::{HasherError, HasherId, KeyHasher};
+pub use hasher::KeyHasher;
+pub use id::{HasherError, HasherId};
 pub use key::{Key, Parts, Sink};
 pub use seed::Seed;

@@ -1,34 +1,28 @@
 //! Seeds: fixed, random or derived.
 
-use crate::{Key, KeyHasher};
-
-/// Selects one hash function of a family. It is saved with the data, and is no secret.
+/// A number that selects one hash function of a family. It is saved with the data, and is no
+/// secret.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Seed(u64);
 
 impl Seed {
-    /// Zero. Filters built apart with it can be merged, and their files are reproducible.
+    /// The default seed, zero. Filters built apart with it can be merged, and their files are
+    /// reproducible.
     pub const DEFAULT: Self = Self(0);
 
-    /// A fixed seed.
+    /// Returns the seed with this value.
     pub const fn new(value: u64) -> Self {
         Self(value)
     }
 
-    /// A new seed on each call, from the source that the standard `HashMap` uses.
+    /// Returns a new seed on each call, from the source that the standard `HashMap` uses.
     #[cfg(feature = "std")]
     pub fn random() -> Self {
         use std::hash::{BuildHasher, RandomState};
         Self(RandomState::new().hash_one(()))
     }
 
-    /// An unrelated seed that depends only on this one and on `label`.
-    #[must_use]
-    pub fn derive<K: Key + ?Sized>(self, label: &K) -> Self {
-        Self(KeyHasher::xxh3(self).hash_to_width(&("seed", label), false).low())
-    }
-
-    /// The seed as a number.
+    /// Returns the seed as a number.
     pub const fn get(self) -> u64 {
         self.0
     }

@@ -34,7 +34,9 @@ pub fn unzip_indices<S, A: Send, B: Send>(
     #[cfg(feature = "rayon")]
     {
         // The pieces are few and long, because each warms a scratch value of its own.
-        let pieces = (0..len).into_par_iter().with_min_len((len / (8 * threads())).max(1));
+        const PIECES_PER_THREAD: usize = 8;
+        let piece_len = (len / (PIECES_PER_THREAD * threads())).max(1);
+        let pieces = (0..len).into_par_iter().with_min_len(piece_len);
         pieces.map_init(scratch, work).unzip_into_vecs(&mut results.0, &mut results.1);
     }
     #[cfg(not(feature = "rayon"))]

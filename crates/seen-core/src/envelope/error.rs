@@ -1,8 +1,8 @@
-//! Why saved bytes did not open.
+//! The error for saved bytes that do not open.
 
 use super::{Kind, VERSION};
 
-/// Why saved bytes did not open.
+/// The reason why saved bytes did not open.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FormatError {

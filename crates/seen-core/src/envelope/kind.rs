@@ -1,9 +1,10 @@
-//! What a file holds.
+//! The tag that says what type of value a file holds.
 
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-/// What a file holds. Each saved type declares its own, and two kinds with one code are equal.
+/// The type of value that a file holds. Each saved type declares its own kind, and two kinds with
+/// one code are equal.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
     code: u32,

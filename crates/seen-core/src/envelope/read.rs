@@ -12,10 +12,10 @@ use super::{
 };
 use crate::memory;
 
-/// Where a file comes from.
+/// The place from which a file is read.
 #[non_exhaustive]
 pub enum Source<'a> {
-    /// Exactly one file.
+    /// A slice that holds exactly one file.
     Bytes(&'a [u8]),
     /// A stream, which is read up to the end of the file and no further.
     #[cfg(feature = "std")]
@@ -23,6 +23,7 @@ pub enum Source<'a> {
 }
 
 impl Source<'_> {
+    /// Fills `buffer` with the source's next bytes.
     fn fill(&mut self, buffer: &mut [u8]) -> Result<(), FormatError> {
         match self {
             Self::Bytes(bytes) => {
@@ -38,6 +39,7 @@ impl Source<'_> {
         }
     }
 
+    /// Returns how many bytes are left, or `None` for a stream, which cannot tell.
     fn known_len(&self) -> Option<usize> {
         match self {
             Self::Bytes(bytes) => Some(bytes.len()),
@@ -65,7 +67,9 @@ pub fn kind_of(source: Source<'_>, known: &[Kind]) -> Result<Kind, FormatError> 
 pub struct Reader<'a> {
     source: Source<'a>,
     parameters: alloc::vec::IntoIter<u64>,
+    /// The number of bytes of the body that have not been taken yet.
     unread: u64,
+    /// The checksum of the body so far, or `None` if the body is taken on trust.
     checksum: Option<Checksum>,
 }
 
@@ -73,7 +77,7 @@ impl<'a> Reader<'a> {
     /// Reads and checks the header.
     ///
     /// # Errors
-    /// If the header is damaged or of another kind, or bytes in memory have the wrong length.
+    /// Fails if the header is damaged or of another kind, or bytes in memory have the wrong length.
     pub fn open(source: Source<'a>, expected: Kind) -> Result<Self, FormatError> {
         match Self::open_any(source)? {
             (code, reader) if code == expected.code() => Ok(reader),
@@ -115,7 +119,8 @@ impl<'a> Reader<'a> {
             _ => {}
         }
 
-        let words = &summed[FIXED_HEADER_LEN..].as_chunks().0[..count as usize];
+        let (padded_words, _) = summed[FIXED_HEADER_LEN..].as_chunks();
+        let words = &padded_words[..count as usize];
         let parameters = Vec::from_iter(words.iter().copied().map(u64::from_le_bytes)).into_iter();
         Ok((code, Self { source, parameters, unread: body_len, checksum: Some(new_checksum()) }))
     }
@@ -126,10 +131,10 @@ impl<'a> Reader<'a> {
         Self { checksum: None, ..self }
     }
 
-    /// The next `N` parameters.
+    /// Takes the next `N` parameters from the header.
     ///
     /// # Errors
-    /// If fewer are left.
+    /// Fails if fewer than `N` parameters are left.
     pub fn parameters<const N: usize>(&mut self) -> Result<[u64; N], FormatError> {
         FormatError::check(self.parameters.len() >= N, "parameter count")?;
         Ok(core::array::from_fn(|_| self.parameters.next().unwrap_or_default()))
@@ -141,10 +146,10 @@ impl<'a> Reader<'a> {
         usize::try_from(len).map_err(|_| FormatError::OutOfMemory(len))
     }
 
-    /// The next `len` bytes of the body, without a copy.
+    /// Takes the next `len` bytes of the body, without a copy.
     ///
     /// # Errors
-    /// If the body is shorter, or the source is a stream.
+    /// Fails if the body is shorter, or the source is a stream.
     pub fn borrow(&mut self, len: u64) -> Result<&'a [u8], FormatError> {
         let len = self.claim(len)?;
         let bytes = match &mut self.source {
@@ -166,7 +171,7 @@ impl<'a> Reader<'a> {
     /// A stream may end long before its header says, so the buffer grows only as bytes arrive.
     ///
     /// # Errors
-    /// If the body is shorter, the stream fails, or `grow` returns `None`.
+    /// Fails if the body is shorter, the stream fails, or `grow` returns `None`.
     pub fn read_growing<B>(
         &mut self,
         len: u64,
@@ -176,8 +181,10 @@ impl<'a> Reader<'a> {
         let total = self.claim(len)?;
         let mut done = 0;
         while done < total {
+            // A stream is trusted for as many bytes again as it has already delivered.
             let trusted = self.source.known_len().unwrap_or(done.max(PIECE_LEN));
-            // Halving down from the total lets a buffer that grows by doubling end at just that size.
+            // Halving down from the total lets a buffer that grows by doubling end at just that
+            // size.
             let mut end = total;
             while end - done > trusted {
                 end = end.div_ceil(2);
@@ -197,22 +204,19 @@ impl<'a> Reader<'a> {
     /// Reads `count` values as they lie in the body, and passes each through `from_le`.
     ///
     /// # Errors
-    /// As [`read_growing`](Self::read_growing).
+    /// Fails if the body is shorter, the stream fails, or the values do not fit in memory.
     pub fn read_vec<T: bytemuck::Pod>(
         &mut self,
         count: u64,
         from_le: impl Fn(T) -> T,
     ) -> Result<Vec<T>, FormatError> {
         let len = count.checked_mul(size_of::<T>() as u64);
+        let len = len.ok_or(FormatError::Invalid("body length"))?;
         let mut values = Vec::new();
-        self.read_growing(
-            len.ok_or(FormatError::Invalid("body length"))?,
-            &mut values,
-            |values, len| {
-                memory::try_grow(values, len.div_ceil(size_of::<T>()))?;
-                Some(bytemuck::cast_slice_mut(values))
-            },
-        )?;
+        self.read_growing(len, &mut values, |values, len| {
+            memory::try_grow(values, len.div_ceil(size_of::<T>()))?;
+            Some(bytemuck::cast_slice_mut(values))
+        })?;
         values.iter_mut().for_each(|value| *value = from_le(*value));
         Ok(values)
     }
@@ -220,7 +224,7 @@ impl<'a> Reader<'a> {
     /// Checks that everything was read, and that the body is as it was written.
     ///
     /// # Errors
-    /// If anything is left over, or the body's checksum does not match.
+    /// Fails if anything is left over, or the body's checksum does not match.
     pub fn finish(mut self) -> Result<(), FormatError> {
         FormatError::check(self.parameters.len() == 0, "parameter count")?;
         FormatError::check(self.unread == 0, "body length")?;

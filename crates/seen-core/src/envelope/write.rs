@@ -10,27 +10,27 @@ use super::{CHECKSUM_LEN, Checksum, Kind, MAGIC, PIECE_LEN, VERSION, header_len,
 
 /// A value that can be saved in the envelope.
 pub trait Save {
-    /// What the file will say that it holds.
+    /// The kind that a saved file's header names.
     const KIND: Kind;
 
-    /// The header's parameters.
+    /// Returns the parameters to store in the header.
     fn parameters(&self) -> Vec<u64>;
 
-    /// How many bytes [`write_body`](Self::write_body) writes.
+    /// Returns how many bytes [`write_body`](Self::write_body) writes.
     fn body_len(&self) -> u64;
 
-    /// Writes the body.
+    /// Writes the value's bulk data as the file's body.
     fn write_body(&self, body: &mut Body<'_>);
 }
 
-/// Takes the body of a file and sums it on the way.
+/// The writer of a file's body, which computes the checksum on the way.
 pub struct Body<'a> {
     output: &'a mut dyn FnMut(&[u8]),
     checksum: Checksum,
 }
 
 impl Body<'_> {
-    /// Appends bytes.
+    /// Appends bytes to the body.
     pub fn write(&mut self, bytes: &[u8]) {
         for piece in bytes.chunks(PIECE_LEN) {
             self.checksum.write(piece);
@@ -58,6 +58,7 @@ impl fmt::Debug for Body<'_> {
     }
 }
 
+/// Returns a value's whole header, with its padding and checksum.
 fn header<T: Save>(value: &T) -> Vec<u8> {
     let parameters = value.parameters();
     let mut header = MAGIC.to_vec();
@@ -70,13 +71,14 @@ fn header<T: Save>(value: &T) -> Vec<u8> {
     header
 }
 
+/// Passes a value's body to `output` in pieces, and then the body's checksum.
 fn write_summed_body(value: &impl Save, output: &mut dyn FnMut(&[u8])) {
     let mut body = Body { output, checksum: new_checksum() };
     value.write_body(&mut body);
     (body.output)(&body.checksum.finish().to_le_bytes());
 }
 
-/// The whole file.
+/// Returns the whole saved file for a value.
 pub fn to_bytes(value: &impl Save) -> Vec<u8> {
     let mut bytes = header(value);
     bytes.reserve_exact(value.body_len() as usize + CHECKSUM_LEN);
@@ -87,7 +89,7 @@ pub fn to_bytes(value: &impl Save) -> Vec<u8> {
 /// Writes the whole file to a stream and flushes it.
 ///
 /// # Errors
-/// The stream's first error, after which nothing more is written.
+/// Fails with the stream's first error, after which nothing more is written.
 #[cfg(feature = "std")]
 pub fn write_to(value: &impl Save, mut stream: impl std::io::Write) -> std::io::Result<()> {
     stream.write_all(&header(value))?;

@@ -22,14 +22,15 @@ pub type AtomicLine = [core::sync::atomic::AtomicU64; CACHE_LINE / 8];
 #[derive(Debug)]
 pub struct AlignedLines {
     bytes: Vec<u8>,
-    /// Unless `len` is 0, this is aligned, and `len` lines from here on lie in `bytes`.
+    /// The first line. Unless `len` is 0, it is aligned, and `len` lines from it lie in `bytes`.
     start: NonNull<PlainLine>,
     len: usize,
 }
 
 // SAFETY: `start` points into memory that `bytes` owns, so this is as safe to send as a Vec.
 unsafe impl Send for AlignedLines {}
-// SAFETY: a shared AlignedLines is only read, except through `AtomicLines`, which uses atomics alone.
+// SAFETY: a shared AlignedLines is only read, except through `AtomicLines`, which uses atomics
+// alone.
 unsafe impl Sync for AlignedLines {}
 
 impl Default for AlignedLines {
@@ -45,10 +46,10 @@ impl AlignedLines {
     /// Panics if there are more than `len` lines already.
     pub fn grow(&mut self, len: usize) -> Option<()> {
         assert!(len >= self.len);
-        let padding = |bytes: &[u8]| bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-        let (old_start, old_len) = (padding(&self.bytes), self.len * CACHE_LINE);
-        super::try_grow(&mut self.bytes, len.checked_mul(CACHE_LINE)?.checked_add(CACHE_LINE)?)?;
-        let start = padding(&self.bytes);
+        let (old_start, old_len) = (padding_to_line(&self.bytes), self.len * CACHE_LINE);
+        let with_spare_line = len.checked_mul(CACHE_LINE)?.checked_add(CACHE_LINE)?;
+        super::try_grow(&mut self.bytes, with_spare_line)?;
+        let start = padding_to_line(&self.bytes);
         // If the allocation moved, its first aligned byte may now be another.
         if old_len > 0 && start != old_start {
             self.bytes.copy_within(old_start..old_start + old_len, start);
@@ -70,9 +71,18 @@ impl AlignedLines {
     /// Returns the lines, to be changed.
     #[inline(always)]
     pub fn lines_mut(&mut self) -> &mut [PlainLine] {
-        // SAFETY: the lines lie in `bytes`, `start` came from a mutable pointer, and `self` is exclusive.
+        // SAFETY: the lines lie in `bytes`, `start` came from a mutable pointer, and `self` is
+        // exclusive.
         unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
     }
+}
+
+/// Returns how many bytes lie before the first one that starts a cache line.
+///
+/// An address plus its negation is 0, so the negation's remainder is the distance to a multiple.
+#[inline(always)]
+fn padding_to_line(bytes: &[u8]) -> usize {
+    bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE
 }
 
 /// Aligned lines that threads share. While they are held here, only atomics reach them.

@@ -20,12 +20,17 @@ pub fn prefetch_for_writing<T>(value: *const T) {
     branches::prefetch_write_data::<T, 0>(value);
 }
 
-/// Zeroes whose pages the system supplies when they are first touched, or `None` if it refuses.
+/// Returns `len` zeroes, or `None` if the system refuses the memory.
+///
+/// The system supplies each page when it is first touched.
 pub fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Option<Vec<T>> {
     bytemuck::try_zeroed_vec(len).ok().inspect(|values| prefer_huge_pages(values.as_slice()))
 }
 
-/// Like [`try_zeroed`], for lengths that follow from data already in memory.
+/// Returns `len` zeroes, for a length that follows from data already in memory.
+///
+/// # Panics
+/// Panics if the system refuses the memory, where [`try_zeroed`] returns `None`.
 pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
     try_zeroed(len).expect("out of memory")
 }
@@ -37,7 +42,8 @@ pub fn with_capacity<T>(len: usize) -> Vec<T> {
     values
 }
 
-/// Lengthens `values` with zeroes, reserving no more than that.
+/// Lengthens `values` to `len` with zeroes, or returns `None` if the system refuses the memory. It
+/// reserves no more than `len`.
 pub fn try_grow<T: bytemuck::Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Option<()> {
     if values.is_empty() {
         *values = try_zeroed(len)?;
