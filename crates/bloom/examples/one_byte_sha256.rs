@@ -4,6 +4,7 @@
 use bloom::{ClassicBloomFilter, ClassicLayout, ClassicPlan, HasherId, NamedHasher, Positions};
 use sha2::{Digest, Sha256};
 
+/// A hasher that takes each position from the first byte of a SHA-256 digest.
 struct FirstDigestByte;
 
 impl NamedHasher for FirstDigestByte {

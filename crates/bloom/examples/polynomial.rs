@@ -3,6 +3,7 @@
 
 use bloom::{ClassicBloomFilter, ClassicLayout, ClassicPlan, HasherId, NamedHasher, Positions};
 
+/// A hasher that reads a key's bytes as coefficients, and evaluates them at three points.
 struct Polynomials([u64; 3]);
 
 const NISHIO: Polynomials = Polynomials([137, 69, 545]);
@@ -16,12 +17,14 @@ impl NamedHasher for Polynomials {
 
 impl Positions<&str> for Polynomials {
     fn positions(&self, word: &&str, _: u32, slots: u64) -> impl Iterator<Item = u64> {
-        let at =
-            move |x: &u64| word.bytes().fold(0, |sum, byte| (sum * x + u64::from(byte)) % slots);
-        self.0.iter().map(at)
+        let evaluate = move |point: &u64| {
+            word.bytes().fold(0, |sum, byte| (sum * point + u64::from(byte)) % slots)
+        };
+        self.0.iter().map(evaluate)
     }
 }
 
+/// Returns whether a filter of `words` finds `word`.
 fn holds(words: &[&str], word: &str) -> Result<bool, bloom::Error> {
     let plan = ClassicPlan::with_size(1987, 3, ClassicLayout::Plain)?;
     let mut filter = ClassicBloomFilter::builder(plan).hasher(NISHIO).build()?;

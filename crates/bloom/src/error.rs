@@ -1,9 +1,9 @@
-//! What can go wrong.
+//! The errors that this crate's filters return.
 
 use hashkit::HasherError;
 use seen_core::envelope::FormatError;
 
-/// Why a filter could not be planned, built, combined or opened.
+/// The reason why a filter could not be planned, built, combined or opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -13,11 +13,11 @@ pub enum Error {
     /// A whole-number parameter is out of range.
     #[error("the {name} must be {allowed}, not {value}")]
     Parameter {
-        /// Which one.
+        /// The name of the parameter.
         name: &'static str,
-        /// What it may be.
+        /// A description of the values that the parameter may take.
         allowed: &'static str,
-        /// What it was.
+        /// The value that was given.
         value: u64,
     },
     /// No filter of this type keeps the promise.
@@ -34,11 +34,11 @@ pub enum Error {
     /// Two filters cannot be combined.
     #[error("the filters differ in {what}: {left} and {right}")]
     Mismatch {
-        /// The first difference.
+        /// The first property in which the filters differ.
         what: &'static str,
-        /// Its value in `self`.
+        /// The property's value in the filter whose method was called.
         left: u64,
-        /// Its value in the other filter.
+        /// The property's value in the other filter.
         right: u64,
     },
     /// A filter, file or hash belongs to another hasher, seed or key.
@@ -50,6 +50,7 @@ pub enum Error {
 }
 
 impl Error {
+    /// Fails with [`Error::Parameter`] unless `valid` is true.
     pub(crate) fn check(
         valid: bool,
         name: &'static str,
@@ -59,7 +60,7 @@ impl Error {
         if valid { Ok(()) } else { Err(Self::Parameter { name, allowed, value }) }
     }
 
-    /// Names the first of `(what, left, right)` whose sides differ.
+    /// Fails with [`Error::Mismatch`] at the first `(what, left, right)` whose sides differ.
     pub(crate) fn check_equal<const N: usize>(
         fields: [(&'static str, u64, u64); N],
     ) -> Result<(), Self> {

@@ -1,4 +1,4 @@
-//! Many keys at once.
+//! Looking up and inserting many keys at once, with their lines fetched ahead.
 
 use alloc::vec::Vec;
 
@@ -6,22 +6,19 @@ use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHasher};
 
-use super::kernel::{ALL_LANES, Layout, Probes, by_sections};
+use super::kernel::ALL_LANES;
+use super::layout::{Layout, Probes, by_sections, fast_path_probes};
 use super::line::{Line, PlainLine};
 use super::storage::Storage;
 use super::{BlockedFilter, BloomFilter};
 use crate::Contains;
 use crate::batch::{Answers, pipeline, reset};
 
-/// How many keys `extend` gathers for one batch.
-const GATHERED: usize = 1024;
+/// The number of keys that `extend` gathers for one batch.
+const EXTEND_BATCH_LEN: usize = 1024;
 
-#[inline(always)]
-fn usual_probes<L>(lines: &[L], key: &impl Key) -> Probes<1> {
-    Probes::new(Layout::one_line(lines.len()), KeyHasher::DEFAULT.hash_to_width(key, false))
-}
-
-fn test_all<const N: usize, L: Line, K>(
+/// Looks up keys in a filter of `N` sections, and reports which of each group were found.
+fn contains_batch<const N: usize, L: Line, K>(
     level: Level,
     mut lines: &[L],
     keys: &[K],
@@ -37,7 +34,8 @@ fn test_all<const N: usize, L: Line, K>(
     ));
 }
 
-fn set_all<const N: usize, K>(
+/// Adds keys to a filter of `N` sections, and reports which of each group were new.
+fn insert_batch<const N: usize, K>(
     level: Level,
     lines: &mut [PlainLine],
     keys: &[K],
@@ -53,7 +51,7 @@ fn set_all<const N: usize, K>(
     ));
 }
 
-/// Places keys in a filter with any hasher.
+/// Returns a function that finds a key's places with any hasher.
 #[inline(always)]
 fn probes_by<const N: usize, L, K: Key>(
     hasher: KeyHasher,
@@ -64,33 +62,38 @@ fn probes_by<const N: usize, L, K: Key>(
 }
 
 impl<S: Storage> BlockedFilter<S> {
-    /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
+    /// Looks up each key, and returns a set in which bit `i` is the answer for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
         Contains::contains_many(self, keys)
     }
 
-    /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
+    /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
+    /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
         let report = |start, answers: Answers| answers.record(start, found);
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
-        if self.usual {
-            return test_all(self.level, lines, keys, usual_probes, report);
+        if self.has_fast_path {
+            return contains_batch(self.level, lines, keys, fast_path_probes, report);
         }
         by_sections!(layout,
-            N => test_all::<N, _, _>(self.level, lines, keys, probes_by(self.hasher, layout), report),
+            N => {
+                let probes = probes_by(self.hasher, layout);
+                contains_batch::<N, _, _>(self.level, lines, keys, probes, report);
+            },
             _ => dispatch!(self.level, simd => pipeline(
                 &mut (),
                 keys,
-                #[inline(always)] |(), key| self.hash_ahead(key),
-                #[inline(always)] |(), hash| self.test(simd, hash),
+                #[inline(always)] |(), key| self.hash_and_prefetch(key),
+                #[inline(always)] |(), hash| self.test_bits(simd, hash),
                 report,
             )),
         );
     }
 
+    /// Hashes a key, and starts to fetch all its lines.
     #[inline(always)]
-    pub(super) fn hash_ahead(&self, key: &impl Key) -> Hashed {
+    pub(super) fn hash_and_prefetch(&self, key: &impl Key) -> Hashed {
         let hash = self.hash(key);
         self.prefetch(hash, self.plan.layout.sections);
         hash
@@ -105,24 +108,28 @@ impl BloomFilter {
         count
     }
 
-    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&mut self, keys: &[K], new: &mut FixedBitSet) {
         reset(new, keys.len());
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
     }
 
+    /// Inserts the keys in order. `report` gets each group's first index, and which keys were new.
     fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, Answers)) {
         let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
-        if self.usual {
-            return set_all(self.level, lines, keys, usual_probes, report);
+        if self.has_fast_path {
+            return insert_batch(self.level, lines, keys, fast_path_probes, report);
         }
         by_sections!(layout,
-            N => set_all::<N, _>(self.level, lines, keys, probes_by(self.hasher, layout), report),
+            N => {
+                let probes = probes_by(self.hasher, layout);
+                insert_batch::<N, _>(self.level, lines, keys, probes, report);
+            },
             _ => dispatch!(self.level, simd => pipeline(
                 self,
                 keys,
-                #[inline(always)] |filter, key| filter.hash_ahead(key),
-                #[inline(always)] |filter, hash| filter.set(simd, hash),
+                #[inline(always)] |filter, key| filter.hash_and_prefetch(key),
+                #[inline(always)] |filter, hash| filter.set_bits(simd, hash),
                 report,
             )),
         );
@@ -135,9 +142,9 @@ impl<K: Key> Extend<K> for BloomFilter {
         let mut batch = Vec::new();
         loop {
             batch.clear();
-            batch.extend(keys.by_ref().take(GATHERED));
+            batch.extend(keys.by_ref().take(EXTEND_BATCH_LEN));
             self.insert_many(&batch);
-            if batch.len() < GATHERED {
+            if batch.len() < EXTEND_BATCH_LEN {
                 return;
             }
         }

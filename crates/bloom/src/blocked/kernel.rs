@@ -1,194 +1,118 @@
-//! Where a key's bits lie, and the vector code that tests and sets them.
+//! The vector code that tests and sets a key's bits within one line.
 //!
 //! ```text
-//! for each section s:
-//!     word = hash.word(s)
-//!     line = s · section_lines + ⌊word · section_lines / 2^64⌋
-//!     bits = word · SPREAD mod 2^64
-//!     for each lane i in use: bit (byte i of bits) mod 64 of lane i of the line
+//! for each lane i in use: bit (byte i of the pattern) mod 64 of lane i of the line
 //! ```
 //!
-//! The line comes from the word's high bits. The multiplication brings the low bits into every
-//! byte, so two keys in one line still differ in all lanes. The loop over lanes is one vector
-//! operation, written once here and compiled for each instruction set.
+//! The loop over lanes is one vector operation, written once here and compiled for each
+//! instruction set.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
-use hashkit::Hashed;
-use seen_core::memory::prefetch;
 
 use super::line::{self, LANE_BITS, Line, PlainLine};
 use crate::math::lanes::{LANES, window};
-use crate::math::reduce;
 
+/// The number of lanes that a key uses when it has a bit in every lane of its line.
 pub(crate) const ALL_LANES: u8 = LANES as u8;
+/// The multiplier that turns a hash into a [`Pattern`]. It is odd, so no bits are lost.
 const SPREAD: u64 = 0xd134_2543_de82_ef95;
-
-/// How a filter's lines are arranged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Layout {
-    pub section_lines: u64,
-    /// A key has one line in each.
-    pub sections: u8,
-    /// How many lanes of a line a key uses.
-    pub lanes: u8,
-    /// Whether all 128 bits of the hash are used.
-    pub wide: bool,
-}
-
-impl Layout {
-    /// The layout for the usual rates. Made from constants, it lets the compiler drop every loop.
-    #[inline(always)]
-    pub fn one_line(lines: usize) -> Self {
-        Self { section_lines: lines as u64, sections: 1, lanes: ALL_LANES, wide: false }
-    }
-
-    pub fn lines(self) -> u64 {
-        self.section_lines * u64::from(self.sections)
-    }
-
-    pub fn hash_bits(self) -> u32 {
-        if self.wide { 128 } else { 64 }
-    }
-
-    /// Where a key lies in one section.
-    #[inline(always)]
-    pub fn probe(self, hash: Hashed, section: u8) -> Probe {
-        let word = if self.wide { hash } else { Hashed::narrow(hash.low()) }.word(section.into());
-        let line = u64::from(section) * self.section_lines + reduce(word, self.section_lines);
-        Probe { line: line as usize, pattern: Pattern(word.wrapping_mul(SPREAD)) }
-    }
-}
-
-/// A key's place in one section.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Probe {
-    pub line: usize,
-    pub pattern: Pattern,
-}
-
-/// A key's places in a filter of `N` sections that uses all eight lanes. With `N` known, its
-/// loops unroll, which is twice as quick.
-#[derive(Clone, Copy)]
-pub(crate) struct Probes<const N: usize>([Probe; N]);
-
-impl<const N: usize> Default for Probes<N> {
-    fn default() -> Self {
-        Self([Probe::default(); N])
-    }
-}
-
-impl<const N: usize> Probes<N> {
-    #[inline(always)]
-    pub fn new(layout: Layout, hash: Hashed) -> Self {
-        let mut probes = Self::default();
-        for (section, probe) in (0..).zip(&mut probes.0) {
-            *probe = layout.probe(hash, section);
-        }
-        probes
-    }
-
-    #[inline(always)]
-    pub fn prefetched<L>(self, lines: &[L]) -> Self {
-        for probe in self.0 {
-            prefetch(lines.as_ptr().wrapping_add(probe.line));
-        }
-        self
-    }
-
-    #[inline(always)]
-    pub fn are_in(self, simd: impl Simd, lines: &[impl Line]) -> bool {
-        let mut found = true;
-        for Probe { line, pattern } in self.0 {
-            found &= pattern.is_in(simd, ALL_LANES, &lines[line]);
-        }
-        found
-    }
-
-    #[inline(always)]
-    pub fn add_to(self, simd: impl Simd, lines: &mut [PlainLine]) -> bool {
-        let mut new = false;
-        for Probe { line, pattern } in self.0 {
-            new |= pattern.add_to(simd, ALL_LANES, &mut lines[line]);
-        }
-        new
-    }
-}
-
-/// Runs `$unrolled` with the constant `$n` if [`Probes`] serves the layout, as it does for rates
-/// from about 3% to 1e-9, and else `$general`.
-macro_rules! by_sections {
-    ($layout:expr, $n:ident => $unrolled:expr, _ => $general:expr $(,)?) => {
-        match ($layout.lanes, $layout.sections) {
-            (ALL_LANES, 1) => by_sections!($n = 1, $unrolled),
-            (ALL_LANES, 2) => by_sections!($n = 2, $unrolled),
-            (ALL_LANES, 3) => by_sections!($n = 3, $unrolled),
-            _ => $general,
-        }
-    };
-    ($n:ident = $sections:literal, $unrolled:expr) => {{
-        const $n: usize = $sections;
-        $unrolled
-    }};
-}
-pub(crate) use by_sections;
 
 /// A key's bits within a line: the low six bits of each byte pick a bit of that lane.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pattern(u64);
 
-/// For each number of lanes in use, a 1 for each lane of the window, twice round.
+/// A lookup table for the lanes that a key uses, when it uses fewer than all eight.
+///
+/// Row `n - 1` has a 1 for each of the first `n` lanes, written out twice. Any eight entries in a
+/// row are then a rotation of that window, so one unaligned load stands in for a vector rotate.
 static WINDOWS: [[u64; 2 * LANES]; LANES] = {
     let mut windows = [[0; 2 * LANES]; LANES];
     let mut i = 0;
     while i < 2 * LANES * LANES {
         let (row, column) = (i / (2 * LANES), i % (2 * LANES));
-        windows[row][column] = (window(row as u32 + 1, 0) >> (column % LANES)) as u64 & 1;
+        let first_lanes = window(row as u32 + 1, 0);
+        windows[row][column] = (first_lanes >> (column % LANES)) as u64 & 1;
         i += 1;
     }
     windows
 };
 
+/// Returns a 1 in each of `lanes` lanes in a row, rotated down from lane 0 by `rotation` lanes.
+#[inline(always)]
+fn rotated_window<S: Simd>(simd: S, lanes: u8, rotation: usize) -> u64x8<S> {
+    // The remainder changes nothing, but spares a bounds check.
+    let row = &WINDOWS[usize::from(lanes - 1) % LANES];
+    u64x8::from_slice(simd, &row[rotation..rotation + LANES])
+}
+
 impl Pattern {
-    /// One bit in each of `lanes` lanes.
+    /// Makes a pattern from one word of a key's hash.
+    ///
+    /// The word's high bits also chose the line, so keys in one line share them. Multiplying
+    /// carries the low bits into every byte, so those keys still differ in all lanes.
+    #[inline(always)]
+    pub fn new(word: u64) -> Self {
+        Self(word.wrapping_mul(SPREAD))
+    }
+
+    /// Returns by how many lanes the key's window is rotated, from 0 to 7.
+    ///
+    /// A lane reads only the low six bits of its byte, so bits 62, 63 and 55 are free for this.
+    #[inline(always)]
+    fn rotation(self) -> usize {
+        let bits_62_and_63 = self.0 >> 62;
+        let bit_55_as_four = (self.0 >> 53) & 4;
+        (bits_62_and_63 | bit_55_as_four) as usize
+    }
+
+    /// Returns, in each lane, the index of the bit that the pattern picks there.
+    #[inline(always)]
+    fn bit_indices<S: Simd>(self, simd: S) -> u64x8<S> {
+        let byte_offsets = u64x8::load_array(simd, [0, 8, 16, 24, 32, 40, 48, 56]);
+        (u64x8::splat(simd, self.0) >> byte_offsets) & u64::from(LANE_BITS - 1)
+    }
+
+    /// Returns the key's bits as a mask for a line, with one bit in each of `lanes` lanes.
     #[inline(always)]
     pub fn mask<S: Simd>(self, simd: S, lanes: u8) -> u64x8<S> {
         let ones = if lanes == ALL_LANES {
             u64x8::splat(simd, 1)
         } else {
-            // Three bits that no lane reads turn the window.
-            let turn = (self.0 >> 62 | self.0 >> 53 & 4) as usize;
-            u64x8::from_slice(simd, &WINDOWS[usize::from(lanes - 1) % LANES][turn..turn + LANES])
+            rotated_window(simd, lanes, self.rotation())
         };
-        let bytes =
-            u64x8::splat(simd, self.0) >> u64x8::load_array(simd, [0, 8, 16, 24, 32, 40, 48, 56]);
-        ones << (bytes & u64::from(LANE_BITS - 1))
+        ones << self.bit_indices(simd)
     }
 
-    /// Whether all its bits are set in `line`.
+    /// Returns whether all the pattern's bits are set in `line`.
     #[inline(always)]
     pub fn is_in<S: Simd>(self, simd: S, lanes: u8, line: &impl Line) -> bool {
         covers(line, self.mask(simd, lanes))
     }
 
-    /// Sets its bits in `line`, and tells whether any was clear.
+    /// Sets the pattern's bits in `line`, and returns whether any was clear.
     #[inline(always)]
     pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut PlainLine) -> bool {
         let (before, mask) = (*line, self.mask(simd, lanes));
-        *line = line::from_lanes((u64x8::load_array(simd, before.load()) | mask).to_array());
+        let after = u64x8::load_array(simd, before.load()) | mask;
+        *line = line::from_lanes(after.to_array());
         !covers(&before, mask)
     }
 }
 
-/// Whether all the bits of `mask` are set in `line`.
+/// Returns whether all the bits of `mask` are set in `line`.
 #[inline(always)]
 pub(crate) fn covers<S: Simd>(line: &impl Line, mask: u64x8<S>) -> bool {
-    let missing = (mask & !u64x8::load_array(mask.simd, line.load())).split();
-    (missing.0 | missing.1).simd_eq(0).all_true()
+    let missing = mask & !u64x8::load_array(mask.simd, line.load());
+    // Folding the halves together first leaves half as many lanes to compare.
+    let (low, high) = missing.split();
+    (low | high).simd_eq(0).all_true()
 }
 
-/// `dispatch!` for a kernel that lasts a nanosecond: what it captures is moved, so that a line and
-/// a pattern travel in registers, and the code for old processors stays out of callers' loops.
+/// Does the work of `dispatch!` for a kernel that lasts a nanosecond.
+///
+/// What the kernel captures is moved, so that a line and a pattern travel in registers. The code
+/// for old processors stays out of callers' loops.
 macro_rules! call_kernel {
     ($level:expr, $simd:ident => $kernel:expr) => {
         match $level {
@@ -196,7 +120,7 @@ macro_rules! call_kernel {
             Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
-            _ => $crate::blocked::kernel::rarely($level, move |level| {
+            _ => $crate::blocked::kernel::call_on_other_level($level, move |level| {
                 dispatch!(level, $simd => $kernel)
             }),
         }
@@ -204,13 +128,16 @@ macro_rules! call_kernel {
 }
 pub(crate) use call_kernel;
 
+/// Runs a kernel at a level for which `call_kernel!` has no arm of its own.
+///
+/// On x86 that means an old processor, so the call is cold. Elsewhere it is the only path.
 #[cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), cold, inline(never))]
 #[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), inline(always))]
-pub(crate) fn rarely(level: Level, kernel: impl FnOnce(Level) -> bool) -> bool {
+pub(crate) fn call_on_other_level(level: Level, kernel: impl FnOnce(Level) -> bool) -> bool {
     kernel(level)
 }
 
-/// The best instruction set of this processor or, without `std`, of the compilation target.
+/// Returns the best instruction set of this processor or, without `std`, of the compilation target.
 #[inline]
 pub(crate) fn best_level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())

@@ -16,6 +16,7 @@ pub(crate) type Lanes = [u64; LANES];
 
 /// A line whose lanes can be read, whether threads share it or not.
 pub trait Line {
+    /// Returns the values of the line's lanes. A shared line is read one lane at a time.
     fn load(&self) -> Lanes;
 }
 
@@ -35,6 +36,7 @@ impl Line for AtomicLine {
     }
 }
 
+/// Returns the line whose lanes have these values.
 #[inline(always)]
 pub(crate) fn from_lanes(lanes: Lanes) -> PlainLine {
     bytemuck::cast(swap_on_big_endian(lanes))

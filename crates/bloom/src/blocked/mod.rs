@@ -3,6 +3,7 @@
 mod batch;
 mod fill;
 pub(crate) mod kernel;
+mod layout;
 mod line;
 pub mod part;
 mod plan;
@@ -22,7 +23,8 @@ use hashkit::{Hashed, Key, KeyHash, KeyHasher};
 use seen_core::memory::prefetch;
 
 use crate::{Builder, Error};
-use kernel::{ALL_LANES, Layout, Probe, Probes, by_sections, call_kernel};
+use kernel::{ALL_LANES, call_kernel};
+use layout::{Layout, Probe, Probes, by_sections, fast_path_probes};
 pub use plan::Plan;
 #[cfg(target_has_atomic = "64")]
 pub use shared::SharedBloomFilter;
@@ -31,83 +33,90 @@ use storage::{Borrowed, Owned, Storage};
 /// The filter to start with: fixed in size, quickest, and within 10% of the textbook size.
 pub type BloomFilter = BlockedFilter<Owned>;
 
-/// Queries a saved [`BloomFilter`] where it lies, such as in a mapped file.
+/// A view that queries a saved [`BloomFilter`] where it lies, such as in a mapped file.
 pub type BloomView<'a> = BlockedFilter<Borrowed<'a>>;
 
-/// What [`BloomFilter`], [`BloomView`] and [`SharedBloomFilter`] have in common: the same bits,
-/// kept in different places.
+/// The type behind [`BloomFilter`], [`BloomView`] and [`SharedBloomFilter`], which keep the same
+/// bits in different places.
 #[derive(Clone, Copy)]
 pub struct BlockedFilter<S> {
     storage: S,
     plan: Plan,
     hasher: KeyHasher,
+    /// The processor's instruction set, which is detected once for the filter.
     level: Level,
-    /// The default hasher and [`Layout::one_line`]. Only this case is inlined into callers.
-    usual: bool,
+    /// This is true if the filter has the default hasher and [`Layout::one_line`]. Only that case
+    /// is inlined into callers.
+    has_fast_path: bool,
 }
 
 impl<S: Storage> BlockedFilter<S> {
+    /// Makes a filter of lines that have the plan's size.
     fn assemble(storage: S, plan: Plan, hasher: KeyHasher) -> Self {
         let level = kernel::best_level();
-        let usual =
+        let has_fast_path =
             hasher == KeyHasher::DEFAULT && plan.layout == Layout::one_line(storage.lines().len());
-        Self { storage, plan, hasher, level, usual }
+        Self { storage, plan, hasher, level, has_fast_path }
     }
 
-    /// Its shape and its promise.
+    /// Returns the filter's plan: its shape, and the rate that it promises.
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    /// Its hasher, with which to [hash a key once](KeyHasher::hash) for many filters.
+    /// Returns the filter's hasher, with which to [hash a key once](KeyHasher::hash) for many
+    /// filters.
     pub fn hasher(&self) -> &KeyHasher {
         &self.hasher
     }
 
-    /// True for every key that was inserted, and for others at the false-positive rate.
+    /// Returns true for every key that was inserted, and for others at the false-positive rate.
     #[inline(always)]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
-        if !self.usual {
-            return self.contains_unusual(key);
+        if !self.has_fast_path {
+            return self.contains_general(key);
         }
         let lines = self.storage.lines();
-        let Probe { line, pattern } = usual_probe(lines.len(), key);
+        let Probe { line, pattern } = fast_path_probes(lines, key).only();
         let line = &lines[line];
         call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
     }
 
+    /// Looks up a key off the fast path. It is out of line to keep callers' loops small.
     #[inline(never)]
-    fn contains_unusual<K: Key + ?Sized>(&self, key: &K) -> bool {
+    fn contains_general<K: Key + ?Sized>(&self, key: &K) -> bool {
         self.contains_hashed(self.hash(key))
     }
 
-    /// [`contains`](Self::contains) for a key that was hashed before.
+    /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     #[inline]
     pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
         Ok(self.contains_hashed(hash.bits_for(self.hasher.id())?))
     }
 
+    /// Hashes a key to the width that the filter's layout uses.
     #[inline(always)]
     fn hash<K: Key + ?Sized>(&self, key: &K) -> Hashed {
         self.hasher.hash_to_width(key, self.plan.layout.wide)
     }
 
+    /// Looks up a hash from the filter's own hasher, with unrolled loops if the layout allows.
     #[inline]
     fn contains_hashed(&self, hash: Hashed) -> bool {
         by_sections!(self.plan.layout,
             N => dispatch!(self.level, simd => {
                 Probes::<N>::new(self.plan.layout, hash).are_in(simd, self.storage.lines())
             }),
-            _ => dispatch!(self.level, simd => self.test(simd, hash)),
+            _ => dispatch!(self.level, simd => self.test_bits(simd, hash)),
         )
     }
 
-    /// The lookup for any layout, in code that already runs at the right level.
+    /// Returns whether all of a key's bits are set, for any layout. The caller has dispatched.
     #[inline(always)]
-    fn test(&self, simd: impl Simd, hash: Hashed) -> bool {
+    fn test_bits(&self, simd: impl Simd, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
         let mut found = true;
         for section in 0..layout.sections {
@@ -127,16 +136,12 @@ impl<S: Storage> BlockedFilter<S> {
     }
 }
 
-#[inline(always)]
-fn usual_probe<K: Key + ?Sized>(lines: usize, key: &K) -> Probe {
-    Layout::one_line(lines).probe(KeyHasher::DEFAULT.hash_to_width(key, false), 0)
-}
-
 impl BloomFilter {
-    /// An empty filter whose expected false-positive rate with `capacity` keys is at most `rate`.
+    /// Creates an empty filter whose expected false-positive rate with `capacity` keys is at most
+    /// `rate`.
     ///
     /// # Errors
-    /// As [`Plan::new`], and if the system refuses the memory.
+    /// Fails if [`Plan::new`] refuses the capacity and rate, or the system refuses the memory.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         Self::builder(Plan::new(capacity, rate)?).build()
     }
@@ -146,45 +151,49 @@ impl BloomFilter {
         Builder::new(plan)
     }
 
-    /// Adds a key. True if it was surely not there yet; a new key gives false at the
+    /// Adds a key, and returns whether it was surely not there yet. A new key gives false at the
     /// false-positive rate.
     #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> bool {
-        if !self.usual {
-            return self.insert_unusual(key);
+        if !self.has_fast_path {
+            return self.insert_general(key);
         }
         let lines = self.storage.0.lines_mut();
-        let Probe { line, pattern } = usual_probe(lines.len(), key);
+        let Probe { line, pattern } = fast_path_probes(lines, key).only();
         let line = &mut lines[line];
         call_kernel!(self.level, simd => pattern.add_to(simd, ALL_LANES, line))
     }
 
+    /// Adds a key off the fast path. It is out of line to keep callers' loops small.
     #[inline(never)]
-    fn insert_unusual<K: Key + ?Sized>(&mut self, key: &K) -> bool {
+    fn insert_general<K: Key + ?Sized>(&mut self, key: &K) -> bool {
         self.insert_hashed(self.hash(key))
     }
 
-    /// [`insert`](Self::insert) for a key that was hashed before.
+    /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     #[inline]
     pub fn insert_hash(&mut self, hash: KeyHash) -> Result<bool, Error> {
         Ok(self.insert_hashed(hash.bits_for(self.hasher.id())?))
     }
 
+    /// Adds a hash from the filter's own hasher, with unrolled loops if the layout allows.
     #[inline]
     fn insert_hashed(&mut self, hash: Hashed) -> bool {
         by_sections!(self.plan.layout,
             N => dispatch!(self.level, simd => {
                 Probes::<N>::new(self.plan.layout, hash).add_to(simd, self.storage.0.lines_mut())
             }),
-            _ => dispatch!(self.level, simd => self.set(simd, hash)),
+            _ => dispatch!(self.level, simd => self.set_bits(simd, hash)),
         )
     }
 
+    /// Sets a key's bits for any layout, and returns whether any was clear. The caller has
+    /// dispatched.
     #[inline(always)]
-    fn set(&mut self, simd: impl Simd, hash: Hashed) -> bool {
+    fn set_bits(&mut self, simd: impl Simd, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
         let mut new = false;
         for section in 0..layout.sections {
@@ -199,7 +208,7 @@ impl Builder<Plan> {
     /// Allocates the empty filter.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// Fails if the system refuses the memory.
     pub fn build(self) -> Result<BloomFilter, Error> {
         Ok(BloomFilter::assemble(Owned::zeroed(self.plan.layout.lines())?, self.plan, self.hasher))
     }

@@ -25,7 +25,8 @@ use fearless_simd::{Level, u64x8};
 use hashkit::{Hashed, KeyHasher};
 use seen_core::envelope::{Body, Reader};
 
-use super::kernel::{ALL_LANES, Layout, covers};
+use super::kernel::{ALL_LANES, covers};
+use super::layout::Layout;
 use super::storage::{Owned, Storage};
 use super::{BlockedFilter, BloomFilter, BloomView, Plan};
 use crate::Error;
@@ -33,7 +34,7 @@ use crate::Error;
 /// Plans as [`Plan::new`] does, within `allowance` times the textbook size rather than 1.1 times.
 ///
 /// # Errors
-/// Fails where [`Plan::new`] does.
+/// Fails if the capacity is 0, the rate is not between 0 and 1, or no plan keeps the promise.
 pub fn plan(capacity: u64, rate: f64, allowance: f64) -> Result<Plan, Error> {
     Plan::with_allowance(capacity, rate, allowance)
 }
@@ -84,13 +85,13 @@ pub fn is_settled_by_screening<S: Storage>(part: &BlockedFilter<S>) -> bool {
 /// Returns whether all of a key's bits are set.
 #[inline(always)]
 pub fn contains<S: Storage>(simd: impl Simd, part: &BlockedFilter<S>, hash: Hashed) -> bool {
-    part.test(simd, hash)
+    part.test_bits(simd, hash)
 }
 
 /// Sets a key's bits, and returns whether any was clear.
 #[inline(always)]
 pub fn insert(simd: impl Simd, part: &mut BloomFilter, hash: Hashed) -> bool {
-    part.set(simd, hash)
+    part.set_bits(simd, hash)
 }
 
 /// Sets a key's bits in a part that threads share, and returns whether any was clear.

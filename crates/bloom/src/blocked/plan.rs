@@ -2,19 +2,20 @@
 
 use seen_core::envelope::FormatError;
 
-use super::kernel::{ALL_LANES, Layout};
+use super::kernel::ALL_LANES;
+use super::layout::Layout;
 use super::line::{LANE_BITS, LINE_BYTES};
 use crate::Error;
 use crate::math::lanes::{self, LANES};
-use crate::math::occupancy::Occupancy;
-use crate::math::{Promise, hash_floor, largest_within, least, textbook};
+use crate::math::occupancy::{CorrelatedBits, Occupancy};
+use crate::math::{Promise, bisect, collision_chance, largest_within, textbook};
 
-/// How much more than the textbook size a plan may take in order to touch fewer lines.
+/// The multiple of the textbook size that a plan may take in order to touch fewer lines.
 const SIZE_ALLOWANCE: f64 = 1.10;
 /// The share of the rate that a 64-bit hash's collisions may take.
-const FLOOR_SHARE: f64 = 0.01;
+const COLLISION_SHARE: f64 = 0.01;
 const MAX_SECTIONS: u32 = 16;
-/// 64 TiB.
+/// The most lines that a filter may have, which is 64 TiB.
 const MAX_LINES: u64 = 1 << 40;
 
 /// The shape of a [`BloomFilter`](crate::BloomFilter), and what it promises.
@@ -38,46 +39,48 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The plan whose expected rate with `capacity` keys is at most `rate`.
+    /// Returns the plan whose expected rate with `capacity` keys is at most `rate`.
     ///
     /// Of the plans within 10% of the textbook size, it is the one that touches the fewest cache
     /// lines. If there is none, as for a few keys, it is the smallest.
     ///
     /// # Errors
-    /// If the capacity is 0, the rate is not between 0 and 1, or the promise needs more than
+    /// Fails if the capacity is 0, the rate is not between 0 and 1, or the promise needs more than
     /// 64 TiB or more than a 128-bit hash.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         Self::with_allowance(capacity, rate, SIZE_ALLOWANCE)
     }
 
+    /// Plans the filter that touches the fewest lines within `allowance` times the textbook size.
     pub(super) fn with_allowance(capacity: u64, rate: f64, allowance: f64) -> Result<Self, Error> {
         let promise = Promise::new(capacity, rate)?;
         let most_sections = textbook::hashes(rate)?.min(MAX_SECTIONS);
         let allowed = promise.textbook_bits() * allowance / (8 * LINE_BYTES) as f64;
         let mut budget = (allowed as u64).max(1);
-        while budget <= MAX_LINES && hash_floor(capacity, 128) < rate {
+        while budget <= MAX_LINES && collision_chance(capacity, 128) < rate {
             let mut fitting =
                 (1..=most_sections).filter_map(|sections| fit(promise, sections, budget));
             if let Some(layout) = fitting.next() {
                 return Ok(Self { promise, layout });
             }
+            // Nothing fits, as happens with a few keys, so allow about 3% more and try again.
             budget += budget.div_ceil(32);
         }
         Err(promise.unattainable())
     }
 
-    /// The plan for the most keys at `rate` that takes at most `bytes`.
+    /// Returns the plan for the most keys at `rate` that takes at most `bytes`.
     ///
     /// # Errors
-    /// If the rate is not between 0 and 1, or not even one key fits.
+    /// Fails if the rate is not between 0 and 1, or not even one key fits.
     pub fn largest_within(bytes: u64, rate: f64) -> Result<Self, Error> {
         largest_within(bytes, |capacity| Self::new(capacity, rate), Self::size_in_bytes)
     }
 
-    /// The plan with the lowest rate for `capacity` keys that takes at most `bytes`.
+    /// Returns the plan with the lowest rate for `capacity` keys that takes at most `bytes`.
     ///
     /// # Errors
-    /// If `bytes` is under 64, or the capacity is 0 or would fill the filter.
+    /// Fails if `bytes` is under 64, or the capacity is 0 or would fill the filter.
     pub fn lowest_rate_within(bytes: u64, capacity: u64) -> Result<Self, Error> {
         let budget = (bytes / LINE_BYTES as u64).min(MAX_LINES);
         let layouts =
@@ -91,43 +94,44 @@ impl Plan {
         Ok(Self { promise: Promise::computed(capacity, expected_rate(layout, capacity))?, layout })
     }
 
-    /// How many keys the promise covers.
+    /// Returns how many keys the promise covers.
     pub fn capacity(&self) -> u64 {
         self.promise.capacity
     }
 
-    /// The promised false-positive rate.
+    /// Returns the promised false-positive rate.
     pub fn rate(&self) -> f64 {
         self.promise.rate
     }
 
-    /// The expected false-positive rate with `keys` distinct keys.
+    /// Returns the expected false-positive rate with `keys` distinct keys.
     pub fn rate_at(&self, keys: u64) -> f64 {
         expected_rate(self.layout, keys)
     }
 
-    /// The size of the filter's bits.
+    /// Returns the size of the filter's bits.
     pub fn size_in_bytes(&self) -> u64 {
         self.layout.lines() * LINE_BYTES as u64
     }
 
-    /// How many cache lines a key touches.
+    /// Returns how many cache lines a key touches.
     pub fn lines_per_key(&self) -> u32 {
         self.layout.sections.into()
     }
 
-    /// How many bits a key sets in each of its lines.
+    /// Returns how many bits a key sets in each of its lines.
     pub fn bits_per_line(&self) -> u32 {
         self.layout.lanes.into()
     }
 
-    /// How many bits of a key's hash are used: 64 or 128.
+    /// Returns how many bits of a key's hash are used: 64 or 128.
     pub fn hash_bits(&self) -> u32 {
         self.layout.hash_bits()
     }
 
-    /// Saves the plan, to be stored once for many [raw filters](crate::BlockedFilter::to_raw_bytes).
-    /// A later release may plan differently, so store it rather than plan again.
+    /// Saves the plan, to be stored once for many
+    /// [raw filters](crate::BlockedFilter::to_raw_bytes). A later release may plan differently, so
+    /// store it rather than plan again.
     pub fn to_bytes(&self) -> [u8; 32] {
         bytemuck::cast(self.to_words().map(u64::to_le))
     }
@@ -135,19 +139,23 @@ impl Plan {
     /// Opens what [`to_bytes`](Self::to_bytes) saved.
     ///
     /// # Errors
-    /// If the length or a field is wrong. A plan has no checksum of its own.
+    /// Fails if the length or a field is wrong. A plan has no checksum of its own.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let words = bytemuck::try_pod_read_unaligned::<[u64; 4]>(bytes);
         let words = words.map_err(|_| FormatError::Invalid("plan length"))?;
         Ok(Self::from_words(words.map(u64::from_le))?)
     }
 
+    /// Returns the parameters that stand for this plan in a file's header.
+    ///
+    /// The last packs the sections, the lanes and the hash's width into its three low bytes.
     pub(super) fn to_words(self) -> [u64; 4] {
         let Layout { section_lines, sections, lanes, .. } = self.layout;
         let shape = u64::from_le_bytes([sections, lanes, self.hash_bits() as u8, 0, 0, 0, 0, 0]);
         [self.capacity(), self.rate().to_bits(), section_lines, shape]
     }
 
+    /// Checks and restores a plan from the parameters in a file's header.
     pub(super) fn from_words(
         [capacity, rate, section_lines, shape]: [u64; 4],
     ) -> Result<Self, FormatError> {
@@ -167,51 +175,63 @@ impl Plan {
         })
     }
 
+    /// Returns the model that relates the number of set bits to the number of keys.
     pub(super) fn occupancy(&self) -> Occupancy {
         let (lines, used) = (self.layout.section_lines as f64, self.bits_per_line());
         let lane_bits = f64::from(LANE_BITS);
-        let together = core::array::from_fn(|gap| {
-            let starts =
-                (lanes::window(used, 0) & lanes::window(used, gap as u32 + 1)).count_ones();
-            (lane_bits, f64::from(starts) / LANES as f64 / (lane_bits * lane_bits * lines))
+        let correlated = core::array::from_fn(|index| {
+            // A key sets bits in two lanes this far apart only if its window covers both.
+            let distance = index as u32 + 1;
+            let covering_windows =
+                (lanes::window(used, 0) & lanes::window(used, distance)).count_ones();
+            let both_lanes = f64::from(covering_windows) / LANES as f64;
+            let joint_chance = both_lanes / (lane_bits * lane_bits * lines);
+            CorrelatedBits { count: lane_bits, joint_chance }
         });
         let section_bits = lines * (8 * LINE_BYTES) as f64;
-        let (sections, hit) = (self.lines_per_key().into(), f64::from(used) / section_bits);
-        Occupancy { sections, section_bits, throws: 1.0, hit, together }
+        Occupancy {
+            sections: self.lines_per_key().into(),
+            section_bits,
+            draws_per_key: 1.0,
+            bit_chance: f64::from(used) / section_bits,
+            correlated,
+        }
     }
 }
 
 #[cfg(feature = "serde")]
 seen_core::serde_as_bytes!(Plan);
 
+/// Returns the expected false-positive rate of a layout that holds `keys` keys.
+///
 /// Sections share no line, so a probe passes each independently.
 fn expected_rate(layout: Layout, keys: u64) -> f64 {
     let section = lanes::rate(keys, layout.section_lines, LANE_BITS, layout.lanes.into());
     // Integers can collide in either of their hash's two rounds.
-    let collisions = 2.0 * hash_floor(keys, layout.hash_bits());
+    let collisions = 2.0 * collision_chance(keys, layout.hash_bits());
     (libm::pow(section, layout.sections.into()) + collisions).min(1.0)
 }
 
+/// Returns whether collisions of a 64-bit hash would take too much of the rate.
 fn needs_wide_hash(capacity: u64, rate: f64) -> bool {
-    hash_floor(capacity, 64) >= FLOOR_SHARE * rate
+    collision_chance(capacity, 64) >= COLLISION_SHARE * rate
 }
 
-/// The ways to use `budget` lines as `sections` sections, from all eight lanes down.
+/// Returns the ways to use `budget` lines as `sections` sections, from all eight lanes down.
 fn layouts(sections: u32, budget: u64, wide: bool) -> impl Iterator<Item = Layout> {
     let section_lines = budget / u64::from(sections);
     let lanes = (1..=ALL_LANES).rev().filter(move |_| section_lines > 0);
     lanes.map(move |lanes| Layout { section_lines, sections: sections as u8, lanes, wide })
 }
 
-/// The smallest layout of `sections` sections within `budget` lines that keeps the promise.
+/// Returns the smallest layout of `sections` sections within `budget` lines that keeps the promise.
 fn fit(Promise { capacity, rate }: Promise, sections: u32, budget: u64) -> Option<Layout> {
     let mut best: Option<Layout> = None;
     for layout in layouts(sections, budget, needs_wide_hash(capacity, rate)) {
         let resized = |section_lines| Layout { section_lines, ..layout };
         let limit = best.map_or(layout.section_lines, |best| best.section_lines - 1);
-        best = least(limit, |lines| expected_rate(resized(lines), capacity) <= rate)
-            .map(resized)
-            .or(best);
+        let fewest_lines = bisect(limit, |lines| expected_rate(resized(lines), capacity) <= rate);
+        best = fewest_lines.map(resized).or(best);
         // All eight lanes are quickest, so they win wherever they fit.
         if best.is_some_and(|best| best.lanes == ALL_LANES) {
             break;

@@ -7,6 +7,7 @@ use hashkit::{KeyHasher, Seed, mix};
 
 use super::{BloomFilter, Plan};
 
+/// Returns the indices of a key's bits in the whole filter.
 fn positions(plan: &Plan, hasher: &KeyHasher, key: u64) -> Vec<usize> {
     let hash = hasher.hash(&key).to_u128();
     let (low, high) = (hash as u64, if plan.hash_bits() == 128 { (hash >> 64) as u64 } else { 0 });
@@ -27,6 +28,7 @@ fn positions(plan: &Plan, hasher: &KeyHasher, key: u64) -> Vec<usize> {
     positions
 }
 
+/// Returns every instruction set that this processor can run.
 fn levels() -> Vec<Level> {
     let best = super::kernel::best_level();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -40,6 +42,7 @@ fn levels() -> Vec<Level> {
     [Some(best), Some(Level::fallback())].into_iter().chain(lower).flatten().collect()
 }
 
+/// Checks that single, batched and shared calls match the reference at every level.
 fn check(plan: Plan, hasher: KeyHasher) {
     let mut random = fastrand::Rng::with_seed(plan.capacity());
     let keys: Vec<u64> = (0..1500).map(|_| random.u64(..2000)).collect();

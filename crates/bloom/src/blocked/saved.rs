@@ -42,16 +42,18 @@ impl<S: Storage> BlockedFilter<S> {
         envelope::write_to(self, stream)
     }
 
-    /// The bits alone, with no header and no checksum: for many tiny filters inside a format of
-    /// your own. Store their [plan](Plan::to_bytes) once, and know their hasher.
+    /// Returns the filter's bits alone, with no header and no checksum.
+    ///
+    /// This suits many tiny filters inside a format of your own. Store their [plan](Plan::to_bytes)
+    /// once, and know their hasher.
     pub fn to_raw_bytes(&self) -> Vec<u8> {
         self.line_bytes().collect::<Vec<_>>().into_flattened()
     }
 
-    /// A copy with memory of its own, which can be changed.
+    /// Returns a copy with memory of its own, which can be changed.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// Fails if the system refuses the memory.
     pub fn to_filter(&self) -> Result<BloomFilter, Error> {
         Ok(BloomFilter::assemble(Owned::copy_of(self.storage.lines())?, self.plan, self.hasher))
     }
@@ -71,6 +73,7 @@ impl<S: Storage> BlockedFilter<S> {
         Reader::open(source, Self::KIND)
     }
 
+    /// Reads the rest of an opened file. A `hasher` that is given must be the one that it names.
     fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
     where
         Self: Load<'a>,
@@ -94,7 +97,8 @@ impl BloomFilter {
     /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    /// Fails if the stream does, or its bytes are damaged, hold something else, or do not fit in
+    /// memory.
     #[cfg(feature = "std")]
     pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
         Self::load(Self::open(Source::Stream(&mut stream))?, None)
@@ -111,7 +115,8 @@ impl BloomFilter {
     /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    /// Fails if the stream does, or its bytes are damaged or were made with another hasher, seed or
+    /// key.
     #[cfg(feature = "std")]
     pub fn read_from_with(
         mut stream: impl std::io::Read,
@@ -123,7 +128,7 @@ impl BloomFilter {
     /// Opens what [`to_raw_bytes`](Self::to_raw_bytes) saved.
     ///
     /// # Errors
-    /// If the length is not the plan's, or the system refuses the memory.
+    /// Fails if the length is not the plan's, or the system refuses the memory.
     pub fn from_raw_bytes(bytes: &[u8], plan: Plan, hasher: KeyHasher) -> Result<Self, Error> {
         BloomView::from_raw_bytes(bytes, plan, hasher)?.to_filter()
     }
@@ -151,8 +156,8 @@ impl<'a> BloomView<'a> {
         Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
     }
 
-    /// Checks only the header, so it opens a file of any size at once. Damage to the body then
-    /// gives wrong answers. `hasher` is needed if it is keyed.
+    /// Views saved bytes after checking only the header, so a file of any size opens at once.
+    /// Damage to the body then gives wrong answers. `hasher` is needed if it is keyed.
     ///
     /// # Errors
     /// Fails if the header is damaged, the length is wrong, or the hasher is.
@@ -166,7 +171,7 @@ impl<'a> BloomView<'a> {
     /// Views what [`to_raw_bytes`](Self::to_raw_bytes) saved.
     ///
     /// # Errors
-    /// If the length is not the plan's.
+    /// Fails if the length is not the plan's.
     pub fn from_raw_bytes(bytes: &'a [u8], plan: Plan, hasher: KeyHasher) -> Result<Self, Error> {
         FormatError::check(bytes.len() as u64 == plan.size_in_bytes(), "length for this plan")?;
         Ok(Self::assemble(Borrowed(bytes.as_chunks().0), plan, hasher))

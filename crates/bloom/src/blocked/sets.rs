@@ -8,13 +8,13 @@ use super::{BlockedFilter, BloomFilter};
 use crate::Error;
 
 impl<S: Storage> BlockedFilter<S> {
-    /// Whether `other` finds every key that this filter finds.
+    /// Returns whether `other` finds every key that this filter finds.
     ///
     /// # Errors
-    /// If the filters differ in hasher, seed, size or layout.
+    /// Fails if the filters differ in hasher, seed, size or layout.
     pub fn is_subset<T: Storage>(&self, other: &BlockedFilter<T>) -> Result<bool, Error> {
         self.check_compatible(other)?;
-        Ok(self.no_lane(other, |ours, theirs| ours & !theirs))
+        Ok(self.all_lanes_zero(other, |ours, theirs| ours & !theirs))
     }
 
     fn check_compatible<T: Storage>(&self, other: &BlockedFilter<T>) -> Result<(), Error> {
@@ -28,15 +28,15 @@ impl<S: Storage> BlockedFilter<S> {
         ])
     }
 
-    /// Whether `differs` is zero for every pair of lanes.
-    fn no_lane<T: Storage>(
+    /// Returns whether `difference` is zero for every pair of lanes of the two filters.
+    fn all_lanes_zero<T: Storage>(
         &self,
         other: &BlockedFilter<T>,
-        differs: impl Fn(u64, u64) -> u64,
+        difference: impl Fn(u64, u64) -> u64,
     ) -> bool {
         self.storage.lines().iter().zip(other.storage.lines()).all(|(ours, theirs)| {
             let lanes = ours.load().into_iter().zip(theirs.load());
-            lanes.fold(0, |any, (ours, theirs)| any | differs(ours, theirs)) == 0
+            lanes.fold(0, |any, (ours, theirs)| any | difference(ours, theirs)) == 0
         })
     }
 }
@@ -45,7 +45,7 @@ impl BloomFilter {
     /// Adds the keys of `other`. The bits are those of one filter fed both sets of keys.
     ///
     /// # Errors
-    /// If the filters differ in hasher, seed, size or layout; then nothing changes.
+    /// Fails if the filters differ in hasher, seed, size or layout; then nothing changes.
     pub fn union_with<T: Storage>(&mut self, other: &BlockedFilter<T>) -> Result<(), Error> {
         self.combine(other, |ours, theirs| ours | theirs)
     }
@@ -54,7 +54,7 @@ impl BloomFilter {
     /// are higher than those of a filter fed only the common keys.
     ///
     /// # Errors
-    /// As [`union_with`](Self::union_with).
+    /// Fails if the filters differ in hasher, seed, size or layout.
     pub fn intersect_with<T: Storage>(&mut self, other: &BlockedFilter<T>) -> Result<(), Error> {
         self.combine(other, |ours, theirs| ours & theirs)
     }
@@ -64,6 +64,7 @@ impl BloomFilter {
         self.storage.0.lines_mut().as_flattened_mut().fill(0);
     }
 
+    /// Replaces each lane with what `lane` makes of it and the same lane of `other`.
     fn combine<T: Storage>(
         &mut self,
         other: &BlockedFilter<T>,
@@ -84,7 +85,8 @@ impl BloomFilter {
 /// Equal filters save the same bytes.
 impl<S: Storage, T: Storage> PartialEq<BlockedFilter<T>> for BlockedFilter<S> {
     fn eq(&self, other: &BlockedFilter<T>) -> bool {
-        (self.plan, self.hasher) == (other.plan, other.hasher) && self.no_lane(other, |a, b| a ^ b)
+        (self.plan, self.hasher) == (other.plan, other.hasher)
+            && self.all_lanes_zero(other, |a, b| a ^ b)
     }
 }
 

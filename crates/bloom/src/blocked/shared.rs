@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHash};
 use seen_core::memory::{AtomicLines, prefetch_for_writing};
 
-use super::kernel::Probe;
+use super::layout::Probe;
 use super::storage::{Lines, Owned, Shared};
 use super::{BlockedFilter, BloomFilter};
 use crate::Error;
@@ -33,15 +33,18 @@ use crate::batch::{Answers, pipeline, reset};
 pub type SharedBloomFilter = BlockedFilter<Shared>;
 
 impl SharedBloomFilter {
-    /// As [`BloomFilter::new`]. For other plans and hashers, convert a built `BloomFilter`.
+    /// Creates an empty filter whose expected rate with `capacity` keys is at most `rate`.
+    ///
+    /// For other plans and hashers, convert a built [`BloomFilter`].
     ///
     /// # Errors
-    /// The same.
+    /// Fails if [`Plan::new`](crate::Plan::new) refuses the capacity and rate, or the system
+    /// refuses the memory.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         BloomFilter::new(capacity, rate).map(Self::from)
     }
 
-    /// Adds a key. True if this call found one of its bits clear.
+    /// Adds a key, and returns whether this call found one of the filter's bits clear.
     ///
     /// When threads race to insert the same new key, at least one gets true, and more than one
     /// may. Every call that starts after one of them has returned gets false.
@@ -50,10 +53,10 @@ impl SharedBloomFilter {
         self.insert_hashed(self.hash(key))
     }
 
-    /// [`insert`](Self::insert) for a key that was hashed before.
+    /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     pub fn insert_hash(&self, hash: KeyHash) -> Result<bool, Error> {
         Ok(self.insert_hashed(hash.bits_for(self.hasher.id())?))
     }
@@ -65,7 +68,7 @@ impl SharedBloomFilter {
         count
     }
 
-    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&self, keys: &[K], new: &mut FixedBitSet) {
         reset(new, keys.len());
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
@@ -75,12 +78,13 @@ impl SharedBloomFilter {
         pipeline(
             &mut (),
             keys,
-            |(), key| self.hash_ahead(key),
+            |(), key| self.hash_and_prefetch(key),
             |(), hash| self.insert_hashed(hash),
             report,
         );
     }
 
+    /// Sets a key's bits atomically, and returns whether any was found clear.
     pub(super) fn insert_hashed(&self, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
         let mut new = false;
@@ -90,7 +94,8 @@ impl SharedBloomFilter {
             prefetch_for_writing(&lines[line]);
             if !pattern.is_in(simd, layout.lanes, &lines[line]) {
                 new = true;
-                for (lane, bit) in lines[line].iter().zip(pattern.mask(simd, layout.lanes).to_array()) {
+                let mask = pattern.mask(simd, layout.lanes).to_array();
+                for (lane, bit) in lines[line].iter().zip(mask) {
                     lane.fetch_or(bit.to_le(), Relaxed);
                 }
             }

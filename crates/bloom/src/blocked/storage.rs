@@ -9,12 +9,12 @@ use super::line::{self, LINE_BYTES, Line, PlainLine};
 use crate::Error;
 pub(crate) use sealed::Lines;
 
-/// Where a filter's bits are: [`Owned`], [`Borrowed`] or [`Shared`].
+/// The place where a filter's bits are kept: [`Owned`], [`Borrowed`] or [`Shared`].
 pub trait Storage: Lines {}
 
 impl<S: Lines> Storage for S {}
 
-/// Other crates cannot name this trait, and so cannot add a storage.
+/// The supertrait of [`Storage`]. Other crates cannot name it, and so cannot add a storage.
 mod sealed {
     pub trait Lines {
         type Line: super::Line;
@@ -26,7 +26,7 @@ mod sealed {
     }
 }
 
-/// Memory of the filter's own.
+/// Storage in memory that the filter owns.
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
 pub struct Owned(pub(super) AlignedLines);
 
@@ -75,7 +75,7 @@ impl Lines for Owned {
     }
 }
 
-/// Saved bytes, at any alignment.
+/// Storage in saved bytes that the filter borrows, at any alignment.
 #[derive(Clone, Copy)]
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
 pub struct Borrowed<'a>(pub(super) &'a [PlainLine]);
@@ -93,7 +93,7 @@ impl Lines for Borrowed<'_> {
     }
 }
 
-/// Atomic words that threads share.
+/// Storage in atomic words that threads share.
 #[cfg(target_has_atomic = "64")]
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
 pub struct Shared(pub(super) AtomicLines);

@@ -8,6 +8,7 @@ use seen_core::envelope::{FormatError, Reader};
 
 use crate::Error;
 
+/// An array of bits whose allocation can fail without aborting.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Bits(pub FixedBitSet);
 
@@ -17,6 +18,7 @@ impl Bits {
         bits.grow(len).map(|()| bits).ok_or(Error::OutOfMemory(len.div_ceil(8)))
     }
 
+    /// Lengthens the array to `len` bits, or returns `None` if the system refuses the memory.
     fn grow(&mut self, len: u64) -> Option<()> {
         let len = usize::try_from(len).ok()?;
         // FixedBitSet aborts when it is refused memory, so ask first in a way that can fail.
@@ -31,24 +33,25 @@ impl Bits {
         self.0.len() as u64
     }
 
+    /// Returns whether the bits at all the positions are set.
     #[inline]
     pub fn contains(&self, mut positions: impl Iterator<Item = u64>) -> bool {
         positions.all(|position| self.0.contains(position as usize))
     }
 
-    /// True if any was clear.
+    /// Sets the bits at the positions, and returns whether any was clear.
     #[inline]
     pub fn insert(&mut self, positions: impl Iterator<Item = u64>) -> bool {
         positions.fold(false, |new, position| new | !self.0.put(position as usize))
     }
 
-    /// Bit i is bit i mod 8 of byte ⌊i/8⌋.
+    /// Returns the bits as bytes, each with its first bit lowest.
     pub fn bytes(&self) -> impl Iterator<Item = u8> {
         let bytes = self.0.as_slice().iter().flat_map(|block| block.to_le_bytes());
         bytes.take(self.0.len().div_ceil(8))
     }
 
-    /// Reads what [`bytes`](Self::bytes) gave.
+    /// Reads `len` bits from a file's body, in the order of [`bytes`](Self::bytes).
     pub fn read(len: u64, reader: &mut Reader<'_>) -> Result<Self, FormatError> {
         let mut bits = Self(FixedBitSet::new());
         reader.read_growing(len.div_ceil(8), &mut bits, |bits, bytes| {
@@ -58,7 +61,8 @@ impl Bits {
         bits.take_as_little_endian()
     }
 
-    /// Like [`read`](Self::read), from bytes that may stop before the last clear bits.
+    /// Makes `len` bits from bytes in the order of [`bytes`](Self::bytes). Zeroes at the end may be
+    /// left out.
     #[cfg(any(feature = "guava", feature = "python-hashes"))]
     pub fn from_bytes(len: u64, bytes: impl ExactSizeIterator<Item = u8>) -> Result<Self, Error> {
         FormatError::check(bytes.len() as u64 <= len.div_ceil(8), "length")?;
@@ -68,11 +72,14 @@ impl Bits {
         Ok(bits.take_as_little_endian()?)
     }
 
+    /// Converts blocks that were filled byte by byte to native order, and checks that no bit past
+    /// the end is set.
     fn take_as_little_endian(mut self) -> Result<Self, FormatError> {
         self.0.as_mut_slice().iter_mut().for_each(|block| *block = usize::from_le(*block));
         let used = self.0.len() % usize::BITS as usize;
-        let stray = used > 0 && self.0.as_slice().last().is_some_and(|block| block >> used != 0);
-        FormatError::check(!stray, "bits past the end").map(|()| self)
+        let last_block = self.0.as_slice().last();
+        let has_stray_bits = used > 0 && last_block.is_some_and(|block| block >> used != 0);
+        FormatError::check(!has_stray_bits, "bits past the end").map(|()| self)
     }
 }
 

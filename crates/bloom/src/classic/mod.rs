@@ -36,10 +36,11 @@ pub struct ClassicBloomFilter<H = KeyHasher> {
 }
 
 impl ClassicBloomFilter {
-    /// An empty, plain filter whose expected rate with `capacity` keys is at most `rate`.
+    /// Creates an empty, plain filter whose expected rate with `capacity` keys is at most `rate`.
     ///
     /// # Errors
-    /// As [`ClassicPlan::new`], and if the system refuses the memory.
+    /// Fails if [`ClassicPlan::new`] refuses the capacity and rate, or the system refuses the
+    /// memory.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         Self::builder(ClassicPlan::new(capacity, rate, ClassicLayout::Plain)?).build()
     }
@@ -49,25 +50,29 @@ impl ClassicBloomFilter {
         Builder::new(plan)
     }
 
-    /// [`insert`](Self::insert) for a key that was hashed before.
+    /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     pub fn insert_hash(&mut self, hash: KeyHash) -> Result<bool, Error> {
-        Ok(self.bits.insert(self.place_hash(hash)?))
+        Ok(self.bits.insert(self.bit_indices_of_hash(hash)?))
     }
 
-    /// [`contains`](Self::contains) for a key that was hashed before.
+    /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
-        Ok(self.bits.contains(self.place_hash(hash)?))
+        Ok(self.bits.contains(self.bit_indices_of_hash(hash)?))
     }
 
-    fn place_hash(&self, hash: KeyHash) -> Result<impl Iterator<Item = u64> + use<>, Error> {
+    fn bit_indices_of_hash(
+        &self,
+        hash: KeyHash,
+    ) -> Result<impl Iterator<Item = u64> + use<>, Error> {
         let hash = hash.bits_for(self.hasher.id())?;
-        Ok(place(self.plan, positions::spread(hash, self.plan.hashes(), self.plan.range())))
+        let positions = positions::of_hash(hash, self.plan.hashes(), self.plan.range());
+        Ok(bit_indices(self.plan, positions))
     }
 }
 
@@ -75,7 +80,7 @@ impl<H: NamedHasher> Builder<ClassicPlan, H> {
     /// Allocates the empty filter.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// Fails if the system refuses the memory.
     pub fn build(self) -> Result<ClassicBloomFilter<H>, Error> {
         Ok(ClassicBloomFilter {
             bits: Bits::zeroed(self.plan.bits())?,
@@ -85,9 +90,12 @@ impl<H: NamedHasher> Builder<ClassicPlan, H> {
     }
 }
 
-/// Moves each position into its slice.
+/// Turns a key's positions, each within its own slice, into indices into the whole filter.
 #[inline]
-fn place(plan: ClassicPlan, positions: impl Iterator<Item = u64>) -> impl Iterator<Item = u64> {
+fn bit_indices(
+    plan: ClassicPlan,
+    positions: impl Iterator<Item = u64>,
+) -> impl Iterator<Item = u64> {
     let range = plan.range();
     let stride = if plan.layout() == ClassicLayout::Partitioned { range } else { 0 };
     positions.zip(0..u64::from(plan.hashes())).map(move |(position, index)| {
@@ -97,39 +105,39 @@ fn place(plan: ClassicPlan, positions: impl Iterator<Item = u64>) -> impl Iterat
 }
 
 impl<H: NamedHasher> ClassicBloomFilter<H> {
-    /// Its shape and its promise.
+    /// Returns the filter's plan: its shape, and the rate that it promises.
     pub fn plan(&self) -> &ClassicPlan {
         &self.plan
     }
 
-    /// Its hasher.
+    /// Returns the filter's hasher.
     pub fn hasher(&self) -> &H {
         &self.hasher
     }
 
-    /// Its bits.
+    /// Returns the filter's bits.
     pub fn as_bitset(&self) -> &FixedBitSet {
         &self.bits.0
     }
 
-    /// Adds a key. True if it was surely not there yet.
+    /// Adds a key, and returns whether it was surely not there yet.
     #[inline]
     pub fn insert<K: ?Sized>(&mut self, key: &K) -> bool
     where
         H: Positions<K>,
     {
         let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
-        self.bits.insert(place(self.plan, positions))
+        self.bits.insert(bit_indices(self.plan, positions))
     }
 
-    /// True for every key that was inserted, and for others at the false-positive rate.
+    /// Returns true for every key that was inserted, and for others at the false-positive rate.
     #[inline]
     pub fn contains<K: ?Sized>(&self, key: &K) -> bool
     where
         H: Positions<K>,
     {
         let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
-        self.bits.contains(place(self.plan, positions))
+        self.bits.contains(bit_indices(self.plan, positions))
     }
 
     /// Inserts the keys in order, and returns how many were new.
@@ -140,7 +148,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         keys.iter().filter(|&key| self.insert(key)).count()
     }
 
-    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     pub fn insert_many_into<K>(&mut self, keys: &[K], new: &mut FixedBitSet)
     where
         H: Positions<K>,
@@ -149,7 +157,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         new.extend((0..keys.len()).filter(|&i| self.insert(&keys[i])));
     }
 
-    /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
+    /// Looks up each key, and returns a set in which bit `i` is the answer for `keys[i]`.
     pub fn contains_many<K>(&self, keys: &[K]) -> FixedBitSet
     where
         H: Positions<K>,
@@ -157,7 +165,8 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         Contains::contains_many(self, keys)
     }
 
-    /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
+    /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
+    /// `found` is reused.
     pub fn contains_many_into<K>(&self, keys: &[K], found: &mut FixedBitSet)
     where
         H: Positions<K>,
@@ -168,7 +177,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     /// Adds the keys of `other`. The bits are those of one filter fed both sets of keys.
     ///
     /// # Errors
-    /// If the filters differ in hasher, seed, size or layout; then nothing changes.
+    /// Fails if the filters differ in hasher, seed, size or layout; then nothing changes.
     pub fn union_with(&mut self, other: &Self) -> Result<(), Error> {
         self.check_compatible(other).map(|()| self.bits.0.union_with(&other.bits.0))
     }
@@ -176,15 +185,15 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     /// Keeps what both filters find, and some stray bits.
     ///
     /// # Errors
-    /// As [`union_with`](Self::union_with).
+    /// Fails if the filters differ in hasher, seed, size or layout.
     pub fn intersect_with(&mut self, other: &Self) -> Result<(), Error> {
         self.check_compatible(other).map(|()| self.bits.0.intersect_with(&other.bits.0))
     }
 
-    /// Whether `other` finds every key that this filter finds.
+    /// Returns whether `other` finds every key that this filter finds.
     ///
     /// # Errors
-    /// As [`union_with`](Self::union_with).
+    /// Fails if the filters differ in hasher, seed, size or layout.
     pub fn is_subset(&self, other: &Self) -> Result<bool, Error> {
         self.check_compatible(other).map(|()| self.bits.0.is_subset(&other.bits.0))
     }
@@ -204,33 +213,36 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         self.bits.0.clear();
     }
 
-    /// Whether no key has been inserted.
+    /// Returns whether no key has been inserted.
     pub fn is_empty(&self) -> bool {
         self.bits.0.is_clear()
     }
 
-    /// The share of its bits that are set: about a half at capacity.
+    /// Returns the share of the filter's bits that are set: about a half at capacity.
     pub fn fill(&self) -> f64 {
         self.count_ones() as f64 / self.bits.len() as f64
     }
 
-    /// About how many distinct keys it holds. A full filter gives only a lower bound.
+    /// Returns about how many distinct keys the filter holds. A full filter gives only a lower
+    /// bound.
     pub fn estimated_count(&self) -> u64 {
         self.plan.occupancy().estimated_count(self.count_ones())
     }
 
-    /// Whether its capacity in keys would set as many bits with a chance under 1e-9.
+    /// Returns whether the filter surely holds more keys than its capacity: that many would set as
+    /// many bits with a chance under 1e-9.
     pub fn is_overfull(&self) -> bool {
         self.plan.occupancy().is_overfull(self.count_ones(), self.plan.capacity())
     }
 
-    /// The chance that an absent key passes this very filter now, if its positions are uniform.
+    /// Returns the chance that an absent key passes this very filter now, if its positions are
+    /// uniform.
     pub fn false_positive_rate(&self) -> f64 {
         let range = self.plan.range() as usize;
         let slices = (0..self.bits.0.len()).step_by(range);
         let fills =
             slices.map(|start| self.bits.0.count_ones(start..start + range) as f64 / range as f64);
-        libm::pow(fills.product(), self.plan.occupancy().throws)
+        libm::pow(fills.product(), self.plan.occupancy().draws_per_key)
     }
 
     fn count_ones(&self) -> u64 {

@@ -55,12 +55,14 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    /// Fails if the stream does, or its bytes are damaged or were made with another hasher, seed or
+    /// key.
     #[cfg(feature = "std")]
     pub fn read_from_with(mut stream: impl std::io::Read, hasher: H) -> Result<Self, Error> {
         Self::load(Source::Stream(&mut stream), |id| id.require(hasher.id()).map(|()| hasher))
     }
 
+    /// Reads a filter. `hasher` turns the name in the file into a hasher, or refuses it.
     fn load(
         source: Source<'_>,
         hasher: impl FnOnce(HasherId) -> Result<H, HasherError>,
@@ -86,7 +88,8 @@ impl ClassicBloomFilter {
     /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    /// Fails if the stream does, or its bytes are damaged, hold something else, or do not fit in
+    /// memory.
     #[cfg(feature = "std")]
     pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
         Self::load(Source::Stream(&mut stream), |id| id.resolve(None))

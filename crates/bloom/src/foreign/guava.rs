@@ -20,20 +20,23 @@ use crate::classic::plan::{plain_rate, smallest};
 use crate::math::{Promise, any_of};
 use crate::{Contains, Error, FormatError, Insert};
 
-/// `MURMUR128_MITZ_64`.
+/// The code of `MURMUR128_MITZ_64`, which is Guava's current hashing strategy.
 const STRATEGY: u8 = 1;
+/// The most 64-bit words that a filter may have, since the header counts them in an i32.
 const MAX_WORDS: u64 = i32::MAX as u64;
+/// The mask with which Guava keeps a hash from being negative, since Java's `long` is signed.
+const WITHOUT_SIGN_BIT: u64 = i64::MAX as u64;
 
 /// A value as one of Guava's funnels writes it. The file does not say which funnel was used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value<'a> {
-    /// `byteArrayFunnel()`, or `stringFunnel(UTF_8)` for text.
+    /// Bytes as `byteArrayFunnel()` writes them, or text as `stringFunnel(UTF_8)` does.
     Bytes(&'a [u8]),
-    /// `unencodedCharsFunnel()`.
+    /// Text as `unencodedCharsFunnel()` writes it.
     Utf16(&'a str),
-    /// `integerFunnel()`.
+    /// A 32-bit integer as `integerFunnel()` writes it.
     Int(i32),
-    /// `longFunnel()`.
+    /// A 64-bit integer as `longFunnel()` writes it.
     Long(i64),
 }
 
@@ -61,28 +64,24 @@ pub struct GuavaFilter {
 }
 
 impl GuavaFilter {
-    /// An empty filter whose expected rate with `capacity` values is at most `rate`.
+    /// Creates an empty filter whose expected rate with `capacity` values is at most `rate`.
     ///
     /// For few values at a low rate it is larger than Guava's own, which misses the rate there.
     ///
     /// # Errors
-    /// If the capacity is 0, the rate is not between 0 and 1, or the size passes 16 GiB.
+    /// Fails if the capacity is 0, the rate is not between 0 and 1, or the size passes 16 GiB.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        let promise = Promise::new(capacity, rate)?;
         let (words, hashes) =
-            smallest(Promise::new(capacity, rate)?, MAX_WORDS, |words, hashes| {
-                let (bits, keys, k) = (64.0 * words as f64, capacity as f64, f64::from(hashes));
-                // Double hashing: a probe whose stride is 0, or that of a key it overlaps, tests few
-                // new bits. Those cases sum to about n(k + 6)/m²; the rest is room for rarer ones.
-                let floor = 4.0 * keys * (k + 2.0) / (bits * bits);
-                plain_rate(64 * words, hashes, any_of(keys * k, 1.0 / bits)) + floor
-            })?;
+            smallest(promise, MAX_WORDS, |words, hashes| expected_rate(words, hashes, capacity))?;
         Self::with_size(64 * words, hashes as u8)
     }
 
-    /// An empty filter of a given shape, such as that of one to merge it with in Java.
+    /// Creates an empty filter of a given shape, such as that of one to merge it with in Java.
     ///
     /// # Errors
-    /// Unless `hashes` is positive, and `bits` a positive multiple of 64 that fits the format and memory.
+    /// Fails unless `hashes` is positive, and `bits` a positive multiple of 64 that fits the format
+    /// and memory.
     pub fn with_size(bits: u64, hashes: u8) -> Result<Self, Error> {
         Error::check(hashes > 0, "number of hashes", "at least 1", 0)?;
         let valid = bits.is_multiple_of(64) && (1..=MAX_WORDS).contains(&(bits / 64));
@@ -90,39 +89,43 @@ impl GuavaFilter {
         Ok(Self { bits: Bits::zeroed(bits)?, hashes })
     }
 
-    /// m.
+    /// Returns the number of bits in the filter, which the literature calls m.
     pub fn bits(&self) -> u64 {
         self.bits.len()
     }
 
-    /// k.
+    /// Returns the number of positions for each key, which the literature calls k.
     pub fn hashes(&self) -> u8 {
         self.hashes
     }
 
-    /// Adds a value. True if it was surely not there yet.
+    /// Adds a value, and returns whether it was surely not there yet.
     pub fn insert<'a>(&mut self, value: impl Into<Value<'a>>) -> bool {
         self.bits.insert(self.positions(value.into()))
     }
 
-    /// True for every value that was inserted, and for others at the false-positive rate.
+    /// Returns true for every value that was inserted, and for others at the false-positive rate.
     pub fn contains<'a>(&self, value: impl Into<Value<'a>>) -> bool {
         self.bits.contains(self.positions(value.into()))
     }
 
+    /// Returns a value's positions by double hashing: the hash's halves are a start and a stride.
     fn positions(&self, value: Value<'_>) -> impl Iterator<Item = u64> + use<> {
         let (hash, bits) = (value.hash(), self.bits.len());
         let (start, stride) = (hash as u64, (hash >> 64) as u64);
-        (0..self.hashes.into())
-            .map(move |i| (start.wrapping_add(stride.wrapping_mul(i)) & i64::MAX as u64) % bits)
+        (0..self.hashes.into()).map(move |i| {
+            let combined = start.wrapping_add(stride.wrapping_mul(i));
+            (combined & WITHOUT_SIGN_BIT) % bits
+        })
     }
 
-    /// What `writeTo` writes.
+    /// Returns the bytes that Guava's `writeTo` would write for this filter.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = alloc::vec![STRATEGY, self.hashes];
         bytes.extend(((self.bits.len() / 64) as u32).to_be_bytes());
         let header = bytes.len();
         bytes.extend(self.bits.bytes());
+        // Java writes each word big-endian.
         bytes[header..].chunks_exact_mut(8).for_each(<[u8]>::reverse);
         bytes
     }
@@ -130,7 +133,7 @@ impl GuavaFilter {
     /// Opens what `writeTo` wrote. The format has no checksum.
     ///
     /// # Errors
-    /// If the strategy is not the current one, or a field or the length is wrong.
+    /// Fails if the strategy is not the current one, or a field or the length is wrong.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (&[strategy, hashes, words @ ..], body) =
             bytes.split_first_chunk::<6>().ok_or(FormatError::Truncated)?;
@@ -142,10 +145,33 @@ impl GuavaFilter {
             words > 0 && 8 * words == body.len() as i64,
             "length in the Guava header",
         )?;
-        // The words are big-endian.
-        let little_endian = (0..body.len()).map(|i| body[i ^ 7]);
+        let little_endian = (0..body.len()).map(|i| body[mirrored_in_word(i)]);
         Ok(Self { bits: Bits::from_bytes(64 * words as u64, little_endian)?, hashes })
     }
+}
+
+/// Returns the expected rate of a filter of `words` 64-bit words that holds `keys` values.
+///
+/// Guava uses double hashing. A probe whose stride is 0, or that of a key it overlaps, tests few
+/// new bits, which puts a floor under the rate. The floor used here leaves room for rarer cases:
+///
+/// ```text
+/// those two cases ≈ n(k + 6)/m²
+/// floor           = 4n(k + 2)/m²
+/// ```
+fn expected_rate(words: u64, hashes: u32, keys: u64) -> f64 {
+    let (bits, keys, k) = (64.0 * words as f64, keys as f64, f64::from(hashes));
+    let fill = any_of(keys * k, 1.0 / bits);
+    let floor = 4.0 * keys * (k + 2.0) / (bits * bits);
+    plain_rate(64 * words, hashes, fill) + floor
+}
+
+/// Returns where a byte lies once each 8-byte word is reversed, as from big- to little-endian.
+///
+/// Flipping the low three bits turns offset `i` within a word into `7 - i`, and keeps the word.
+#[inline(always)]
+fn mirrored_in_word(index: usize) -> usize {
+    index ^ 7
 }
 
 impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for GuavaFilter {

@@ -19,36 +19,42 @@ use fearless_simd::dispatch;
 use twox_hash::XxHash64;
 
 use crate::blocked::kernel::best_level;
-use crate::math::{Promise, hash_floor, lanes, least};
+use crate::math::{Promise, bisect, collision_chance, lanes};
 use crate::{Contains, Error, FormatError, Insert};
 
+/// A block of the filter. A value sets one bit in each of its eight words.
 type Block = [u32; 8];
 
 const BLOCK_BYTES: usize = size_of::<Block>();
-/// The header gives the length as an i32.
+/// The most blocks that a filter may have, since the header gives its length as an i32.
 const MAX_BLOCKS: u64 = i32::MAX as u64 / BLOCK_BYTES as u64;
-/// A block's eight bits all come from 32 bits of hash. Below this rate that begins to show.
+/// The lowest rate that can be promised. A block's eight bits all come from 32 bits of hash, and
+/// below this rate that begins to show.
 const LOWEST_RATE: f64 = 1e-6;
+/// The multipliers that the format prescribes, one for each word of a block.
 const SALTS: Block = [
     0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31,
 ];
-/// In Thrift's compact protocol: field 1, an i32.
+/// The header's first byte, which in Thrift's compact protocol announces field 1, an i32.
 const LENGTH_FIELD: u8 = 0x15;
-/// Three unions, each set to its first member: split blocks, XXH64, uncompressed. Then the end.
+/// The header after its length. Three unions are each set to their first member (split blocks,
+/// XXH64, uncompressed), and a zero ends the header.
 const HEADER_END: [u8; 13] = [0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0];
+/// The bit of a varint's byte that says that another byte follows.
+const VARINT_CONTINUES: u8 = 0x80;
 
 /// A value of one of Parquet's physical types.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value<'a> {
-    /// `INT32`, which also holds 8-bit and 16-bit columns.
+    /// An `INT32` value. That type also holds 8-bit and 16-bit columns.
     Int32(i32),
-    /// `INT64`.
+    /// An `INT64` value.
     Int64(i64),
-    /// `FLOAT`. The two zeroes are different values, as are NaNs with different bits.
+    /// A `FLOAT` value. The two zeroes are different values, as are NaNs with different bits.
     Float(f32),
-    /// `DOUBLE`, likewise.
+    /// A `DOUBLE` value. The two zeroes are different values, as are NaNs with different bits.
     Double(f64),
-    /// `BYTE_ARRAY` and `FIXED_LEN_BYTE_ARRAY`, text included.
+    /// A `BYTE_ARRAY` or `FIXED_LEN_BYTE_ARRAY` value, text included.
     Bytes(&'a [u8]),
 }
 
@@ -74,27 +80,29 @@ pub struct ParquetFilter {
 }
 
 impl ParquetFilter {
-    /// The smallest empty filter whose expected rate with `capacity` values is at most `rate`.
+    /// Creates the smallest filter whose expected rate with `capacity` values is at most `rate`.
     ///
     /// Its size is a multiple of 32 bytes, as the format allows. For a reader that insists on a
-    /// power of two, round [`size_in_bytes`](Self::size_in_bytes) up for [`with_size_in_bytes`](Self::with_size_in_bytes).
+    /// power of two, round [`size_in_bytes`](Self::size_in_bytes) up for
+    /// [`with_size_in_bytes`](Self::with_size_in_bytes).
     ///
     /// # Errors
-    /// If the capacity is 0, the rate is not from 1e-6 to below 1, or the size passes 2 GiB.
+    /// Fails if the capacity is 0, the rate is not from 1e-6 to below 1, or the size passes 2 GiB.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         let promise = Promise::new(capacity, rate)?;
         let expected = |blocks| {
-            lanes::rate(capacity, blocks, u32::BITS, 8) + hash_floor(capacity, 32) / blocks as f64
+            lanes::rate(capacity, blocks, u32::BITS, 8)
+                + collision_chance(capacity, 32) / blocks as f64
         };
         let blocks =
-            least(MAX_BLOCKS, |blocks| expected(blocks) <= rate).filter(|_| rate >= LOWEST_RATE);
+            bisect(MAX_BLOCKS, |blocks| expected(blocks) <= rate).filter(|_| rate >= LOWEST_RATE);
         Self::with_size_in_bytes(blocks.ok_or(promise.unattainable())? * BLOCK_BYTES as u64)
     }
 
-    /// An empty filter of this many bytes.
+    /// Creates an empty filter of this many bytes.
     ///
     /// # Errors
-    /// Unless that is a positive multiple of 32 below 2 GiB that fits in memory.
+    /// Fails unless `bytes` is a positive multiple of 32 below 2 GiB that fits in memory.
     pub fn with_size_in_bytes(bytes: u64) -> Result<Self, Error> {
         let blocks = bytes / BLOCK_BYTES as u64;
         let valid = bytes.is_multiple_of(BLOCK_BYTES as u64) && (1..=MAX_BLOCKS).contains(&blocks);
@@ -104,12 +112,12 @@ impl ParquetFilter {
         Ok(Self { blocks })
     }
 
-    /// The size of its bits.
+    /// Returns the size of the filter's bits.
     pub fn size_in_bytes(&self) -> u64 {
         (self.blocks.len() * BLOCK_BYTES) as u64
     }
 
-    /// Adds a value. True if it was surely not there yet.
+    /// Adds a value, and returns whether it was surely not there yet.
     #[inline]
     pub fn insert<'a>(&mut self, value: impl Into<Value<'a>>) -> bool {
         let hash = value.into().hash();
@@ -122,7 +130,7 @@ impl ParquetFilter {
         })
     }
 
-    /// True for every value that was inserted, and for others at the false-positive rate.
+    /// Returns true for every value that was inserted, and for others at the false-positive rate.
     #[inline]
     pub fn contains<'a>(&self, value: impl Into<Value<'a>>) -> bool {
         let hash = value.into().hash();
@@ -130,20 +138,18 @@ impl ParquetFilter {
         dispatch!(best_level(), _ => covers(block, mask(hash)))
     }
 
+    /// Returns the index of a value's block.
+    ///
+    /// The hash's high half is read as a fraction of 2^32, and scaled to the number of blocks.
     #[inline]
     fn block_index(&self, hash: u64) -> usize {
         (((hash >> 32) * self.blocks.len() as u64) >> 32) as usize
     }
 
-    /// The Thrift header and the blocks, as they lie in a Parquet file.
+    /// Returns the Thrift header and the blocks, as they lie in a Parquet file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = alloc::vec![LENGTH_FIELD];
-        let mut zigzag = self.size_in_bytes() << 1;
-        while zigzag >= 0x80 {
-            bytes.push(zigzag as u8 | 0x80);
-            zigzag >>= 7;
-        }
-        bytes.push(zigzag as u8);
+        write_varint(zigzag(self.size_in_bytes()), &mut bytes);
         bytes.extend(HEADER_END);
         bytes.extend(self.blocks.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
         bytes
@@ -152,17 +158,16 @@ impl ParquetFilter {
     /// Opens a header and its blocks. The format has no checksum.
     ///
     /// # Errors
-    /// If the header names another algorithm, hash or compression, or the length is wrong.
+    /// Fails if the header names another algorithm, hash or compression, or the length is wrong.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let bad_header = || {
             FormatError::Invalid("Parquet filter header (only split blocks with XXH64 are current)")
         };
         let rest = bytes.strip_prefix(&[LENGTH_FIELD]).ok_or_else(bad_header)?;
-        let last = rest.iter().take(5).position(|&byte| byte < 0x80).ok_or_else(bad_header)?;
-        let (varint, rest) = rest.split_at(last + 1);
+        let (encoded_len, rest) = read_varint(rest).ok_or_else(bad_header)?;
         let body = rest.strip_prefix(&HEADER_END).ok_or_else(bad_header)?;
-        let zigzag = varint.iter().rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
-        FormatError::check(zigzag == 2 * body.len() as u64, "length in the Parquet filter header")?;
+        let length_matches = encoded_len == zigzag(body.len() as u64);
+        FormatError::check(length_matches, "length in the Parquet filter header")?;
 
         let mut filter = Self::with_size_in_bytes(body.len() as u64)?;
         for (word, bytes) in filter.blocks.as_flattened_mut().iter_mut().zip(body.as_chunks().0) {
@@ -172,14 +177,47 @@ impl ParquetFilter {
     }
 }
 
+/// Returns the zigzag code of a length, which is how Thrift writes a signed integer.
+///
+/// Zigzag counts 0, −1, 1, −2, 2 and so on, so a number that is not negative is doubled.
 #[inline(always)]
-fn mask(hash: u64) -> Block {
-    core::array::from_fn(|i| 1 << ((hash as u32).wrapping_mul(SALTS[i]) >> 27))
+fn zigzag(len: u64) -> u64 {
+    len << 1
 }
 
+/// Appends a varint, which holds seven bits in each byte, lowest first.
+fn write_varint(mut value: u64, bytes: &mut Vec<u8>) {
+    while value >= u64::from(VARINT_CONTINUES) {
+        bytes.push(value as u8 | VARINT_CONTINUES);
+        value >>= 7;
+    }
+    bytes.push(value as u8);
+}
+
+/// Returns the varint at the start of `bytes` and what follows it, or `None` if it does not end
+/// within the five bytes that an i32 may take.
+fn read_varint(bytes: &[u8]) -> Option<(u64, &[u8])> {
+    let last = bytes.iter().take(5).position(|byte| byte & VARINT_CONTINUES == 0)?;
+    let (varint, rest) = bytes.split_at(last + 1);
+    let digits = varint.iter().map(|byte| u64::from(byte & !VARINT_CONTINUES));
+    Some((digits.rfold(0, |value, digit| value << 7 | digit), rest))
+}
+
+/// Returns a value's bit in each word of its block.
+///
+/// The hash's low half is multiplied by the word's salt, and the top five bits pick one of 32.
+#[inline(always)]
+fn mask(hash: u64) -> Block {
+    core::array::from_fn(|i| {
+        let bit_index = (hash as u32).wrapping_mul(SALTS[i]) >> 27;
+        1 << bit_index
+    })
+}
+
+/// Returns whether all the bits of `mask` are set in `block`. It has no branch, so it vectorises.
 #[inline(always)]
 fn covers(block: &Block, mask: Block) -> bool {
-    (0..mask.len()).fold(0, |missing, i| missing | mask[i] & !block[i]) == 0
+    (0..mask.len()).fold(0, |missing, i| missing | (mask[i] & !block[i])) == 0
 }
 
 impl fmt::Debug for ParquetFilter {

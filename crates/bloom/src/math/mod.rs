@@ -15,10 +15,11 @@ pub(crate) struct Promise {
     pub rate: f64,
 }
 
-/// The rate is never NaN.
+/// Equality is total, because a checked rate is never NaN.
 impl Eq for Promise {}
 
 impl Promise {
+    /// Checks that the capacity is positive and the rate lies strictly between 0 and 1.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         if !(rate > 0.0 && rate < 1.0) {
             return Err(Error::Rate(rate));
@@ -27,31 +28,34 @@ impl Promise {
         Ok(Self { capacity, rate })
     }
 
-    /// What a filter whose size was given can promise, if that is anything.
+    /// Checks a rate that was computed from a given size. A rate of 1 is blamed on the capacity.
     pub fn computed(capacity: u64, rate: f64) -> Result<Self, Error> {
         Error::check(rate < 1.0, "capacity", "too few keys to fill the filter", capacity)?;
         Self::new(capacity, rate.max(f64::MIN_POSITIVE))
     }
 
-    /// From a file's capacity and the bits of its rate.
+    /// Checks a capacity and the bits of a rate that were read from a file.
     pub fn from_words([capacity, rate]: [u64; 2]) -> Result<Self, FormatError> {
         Self::new(capacity, f64::from_bits(rate))
             .map_err(|_| FormatError::Invalid("capacity or rate"))
     }
 
+    /// Returns the error that says that no filter keeps this promise.
     pub fn unattainable(self) -> Error {
         Error::Unattainable { capacity: self.capacity, rate: self.rate }
     }
 
-    /// The textbook's size in bits, before rounding.
+    /// Returns the textbook's size in bits, before rounding.
     pub fn textbook_bits(self) -> f64 {
         use core::f64::consts::LN_2;
         self.capacity as f64 * -libm::log(self.rate) / (LN_2 * LN_2)
     }
 }
 
-/// The least value in `1..=limit` for which `holds`, which must go from false to true once.
-pub(crate) fn least(limit: u64, holds: impl Fn(u64) -> bool) -> Option<u64> {
+/// Returns the least value in `1..=limit` for which `holds` is true, by binary search.
+///
+/// As the value rises, `holds` must go from false to true at most once.
+pub(crate) fn bisect(limit: u64, holds: impl Fn(u64) -> bool) -> Option<u64> {
     let (mut fails, mut passes) = (0, limit);
     if limit == 0 || !holds(limit) {
         return None;
@@ -63,7 +67,7 @@ pub(crate) fn least(limit: u64, holds: impl Fn(u64) -> bool) -> Option<u64> {
     Some(passes)
 }
 
-/// Of the plans that `plan` makes from a capacity, the largest that takes at most `bytes`.
+/// Returns the largest plan that takes at most `bytes`, of those that `plan` makes from a capacity.
 pub(crate) fn largest_within<P>(
     bytes: u64,
     plan: impl Fn(u64) -> Result<P, Error>,
@@ -71,27 +75,32 @@ pub(crate) fn largest_within<P>(
 ) -> Result<P, Error> {
     let smallest = plan(1)?;
     Error::check(size(&smallest) <= bytes, "memory budget", "enough for one key", bytes)?;
-    let too_many = least(u64::MAX, |capacity| !plan(capacity).is_ok_and(|p| size(&p) <= bytes));
+    let too_many = bisect(u64::MAX, |capacity| !plan(capacity).is_ok_and(|p| size(&p) <= bytes));
     plan(too_many.map_or(u64::MAX, |capacity| capacity - 1))
 }
 
-/// The chance that none of `trials` independent events of chance `p` happens.
+/// Returns the chance that none of `trials` independent events of chance `p` happens.
 pub(crate) fn none_of(trials: f64, p: f64) -> f64 {
     if trials == 0.0 { 1.0 } else { libm::exp(trials * libm::log1p(-p)) }
 }
 
-/// One minus [`none_of`], precise also when it is tiny.
+/// Returns the chance that at least one of `trials` independent events of chance `p` happens.
+///
+/// Unlike one minus [`none_of`], it is precise also when it is tiny.
 pub(crate) fn any_of(trials: f64, p: f64) -> f64 {
     if trials == 0.0 { 0.0 } else { -libm::expm1(trials * libm::log1p(-p)) }
 }
 
-/// The chance that a key has the same hash of `bits` bits as one of `keys` others.
-pub(crate) fn hash_floor(keys: u64, bits: u32) -> f64 {
+/// Returns the chance that a key has the same hash of `bits` bits as one of `keys` others.
+pub(crate) fn collision_chance(keys: u64, bits: u32) -> f64 {
     libm::scalbn(keys as f64, -(bits as i32))
 }
 
-/// Maps a hash evenly onto `0..range` by its high bits, without a division.
+/// Maps a hash evenly onto `0..range`, without a division.
+///
+/// Read as a fraction of 2^64, the hash lies between 0 and 1. The high half of the product is that
+/// fraction of `range`, so it depends mostly on the hash's high bits.
 #[inline(always)]
-pub(crate) fn reduce(hash: u64, range: u64) -> u64 {
+pub(crate) fn multiply_high(hash: u64, range: u64) -> u64 {
     ((u128::from(hash) * u128::from(range)) >> 64) as u64
 }

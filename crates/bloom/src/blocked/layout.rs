@@ -1,0 +1,155 @@
+//! Where a key's bits lie in a blocked filter.
+//!
+//! The filter's lines are divided into equal sections, and a key has one line in each:
+//!
+//! ```text
+//! for each section s:
+//!     word    = hash.word(s)
+//!     line    = s · section_lines + ⌊word · section_lines / 2^64⌋
+//!     pattern = word · SPREAD mod 2^64
+//! ```
+//!
+//! The [`Pattern`] then picks the key's bits within that line.
+
+use fearless_simd::Simd;
+use hashkit::{Hashed, Key, KeyHasher};
+use seen_core::memory::prefetch;
+
+use super::kernel::{ALL_LANES, Pattern};
+use super::line::{Line, PlainLine};
+use crate::math::multiply_high;
+
+/// The arrangement of a filter's lines, and of a key's bits in them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// The number of lines in each section.
+    pub section_lines: u64,
+    /// The number of sections. A key has one line in each.
+    pub sections: u8,
+    /// The number of lanes of a line in which a key has a bit.
+    pub lanes: u8,
+    /// This is true if all 128 bits of the hash are used, and false if only the low 64 are.
+    pub wide: bool,
+}
+
+impl Layout {
+    /// Returns the layout for the usual rates, in which a key uses all the lanes of one line.
+    ///
+    /// It is made from constants, which lets the compiler drop every loop.
+    #[inline(always)]
+    pub fn one_line(lines: usize) -> Self {
+        Self { section_lines: lines as u64, sections: 1, lanes: ALL_LANES, wide: false }
+    }
+
+    /// Returns the number of lines in the whole filter.
+    pub fn lines(self) -> u64 {
+        self.section_lines * u64::from(self.sections)
+    }
+
+    pub fn hash_bits(self) -> u32 {
+        if self.wide { 128 } else { 64 }
+    }
+
+    /// Returns where a key's bits lie in one section.
+    #[inline(always)]
+    pub fn probe(self, hash: Hashed, section: u8) -> Probe {
+        let hash = if self.wide { hash } else { Hashed::narrow(hash.low()) };
+        let word = hash.word(section.into());
+        let section_start = u64::from(section) * self.section_lines;
+        let line = section_start + multiply_high(word, self.section_lines);
+        Probe { line: line as usize, pattern: Pattern::new(word) }
+    }
+}
+
+/// A key's place in one section.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Probe {
+    /// The index of the key's line, counted from the start of the filter.
+    pub line: usize,
+    pub pattern: Pattern,
+}
+
+/// A key's places in a filter of `N` sections that uses all eight lanes. With `N` known, its
+/// loops unroll, which is twice as quick.
+#[derive(Clone, Copy)]
+pub(crate) struct Probes<const N: usize>([Probe; N]);
+
+impl<const N: usize> Default for Probes<N> {
+    fn default() -> Self {
+        Self([Probe::default(); N])
+    }
+}
+
+impl<const N: usize> Probes<N> {
+    #[inline(always)]
+    pub fn new(layout: Layout, hash: Hashed) -> Self {
+        let mut probes = Self::default();
+        for (section, probe) in (0..).zip(&mut probes.0) {
+            *probe = layout.probe(hash, section);
+        }
+        probes
+    }
+
+    /// Starts to fetch the key's lines, and returns the probes unchanged.
+    #[inline(always)]
+    pub fn prefetched<L>(self, lines: &[L]) -> Self {
+        for probe in self.0 {
+            prefetch(lines.as_ptr().wrapping_add(probe.line));
+        }
+        self
+    }
+
+    /// Returns whether all the key's bits are set.
+    #[inline(always)]
+    pub fn are_in(self, simd: impl Simd, lines: &[impl Line]) -> bool {
+        let mut found = true;
+        for Probe { line, pattern } in self.0 {
+            found &= pattern.is_in(simd, ALL_LANES, &lines[line]);
+        }
+        found
+    }
+
+    /// Sets the key's bits, and returns whether any was clear.
+    #[inline(always)]
+    pub fn add_to(self, simd: impl Simd, lines: &mut [PlainLine]) -> bool {
+        let mut new = false;
+        for Probe { line, pattern } in self.0 {
+            new |= pattern.add_to(simd, ALL_LANES, &mut lines[line]);
+        }
+        new
+    }
+}
+
+impl Probes<1> {
+    /// Returns the key's place in the filter's only section.
+    #[inline(always)]
+    pub fn only(self) -> Probe {
+        self.0[0]
+    }
+}
+
+/// Returns a key's place in a filter with the default hasher and [`Layout::one_line`].
+///
+/// Both are constants here, so the hash is inlined without a choice of algorithm or a loop.
+#[inline(always)]
+pub(crate) fn fast_path_probes<L, K: Key + ?Sized>(lines: &[L], key: &K) -> Probes<1> {
+    Probes::new(Layout::one_line(lines.len()), KeyHasher::DEFAULT.hash_to_width(key, false))
+}
+
+/// Runs `$unrolled` with the constant `$n` if [`Probes`] serves the layout, as it does for rates
+/// from about 3% to 1e-9, and else `$general`.
+macro_rules! by_sections {
+    ($layout:expr, $n:ident => $unrolled:expr, _ => $general:expr $(,)?) => {
+        match ($layout.lanes, $layout.sections) {
+            (ALL_LANES, 1) => by_sections!($n = 1, $unrolled),
+            (ALL_LANES, 2) => by_sections!($n = 2, $unrolled),
+            (ALL_LANES, 3) => by_sections!($n = 3, $unrolled),
+            _ => $general,
+        }
+    };
+    ($n:ident = $sections:literal, $unrolled:expr) => {{
+        const $n: usize = $sections;
+        $unrolled
+    }};
+}
+pub(crate) use by_sections;
