@@ -7,12 +7,13 @@ use bloom::{Contains, FixedBitSet, Key};
 use crate::{GrowthError, ScalableBloomFilter, ScalableFilter, stages};
 
 impl<S: Storage> ScalableFilter<S> {
-    /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
+    /// Looks up each key, and returns a set in which bit `i` is the answer for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
         Contains::contains_many(self, keys)
     }
 
-    /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
+    /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
+    /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
         for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
@@ -25,17 +26,17 @@ impl ScalableBloomFilter {
     /// Inserts the keys in order, and returns how many were new.
     ///
     /// # Errors
-    /// If the filter cannot grow. The error says how many keys went in first.
+    /// Fails if the filter cannot grow. The error says how many keys went in first.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize, GrowthError> {
         let before = self.estimated_count();
         self.insert_each(keys, |_, _| {})?;
         Ok((self.estimated_count() - before) as usize)
     }
 
-    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     ///
     /// # Errors
-    /// The same; `new` then answers for the keys that were accepted.
+    /// Fails if the filter cannot grow. `new` then answers for the keys that were accepted.
     pub fn insert_many_into<K: Key>(
         &mut self,
         keys: &[K],
@@ -45,6 +46,7 @@ impl ScalableBloomFilter {
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new))
     }
 
+    /// Inserts the keys in order. `report` gets a group's first index, and which keys were new.
     fn insert_each<K: Key>(
         &mut self,
         keys: &[K],
@@ -57,10 +59,12 @@ impl ScalableBloomFilter {
                 report(start, new);
                 continue;
             }
-            // It may grow within this group, and must do so at the same key as without batches.
+            // The filter may grow within this group, and must do so at the same key as without
+            // batches.
             for (index, key) in keys.iter().enumerate() {
+                let is_new = self.insert(key).map_err(|error| error.after(start + index))?;
                 let mut new = Answers::default();
-                new.include(index, self.insert(key).map_err(|error| error.after(start + index))?);
+                new.include(index, is_new);
                 report(start, new);
             }
         }

@@ -13,8 +13,23 @@ pub struct Builder {
     hasher: KeyHasher,
 }
 
+impl ScalableBloomFilter {
+    /// Creates an empty filter whose expected false-positive rate is at most `rate` at every size.
+    ///
+    /// # Errors
+    /// Fails if the rate is not between 0 and 1, or is too low for a 128-bit hash.
+    pub fn new(rate: f64) -> Result<Self, Error> {
+        Self::builder(rate).build()
+    }
+
+    /// Starts a filter with other growth, a memory limit, or another seed or hasher.
+    pub fn builder(rate: f64) -> Builder {
+        Builder::new(rate)
+    }
+}
+
 impl Builder {
-    pub(crate) fn new(rate: f64) -> Self {
+    fn new(rate: f64) -> Self {
         let schedule = Schedule {
             rate,
             first_capacity: 1024,
@@ -25,21 +40,24 @@ impl Builder {
         Self { schedule, hasher: KeyHasher::DEFAULT }
     }
 
-    /// How many keys the first stage holds; 1,024 by default. A good guess saves time and memory.
+    /// Sets how many keys the first stage holds, which is 1,024 by default. A good guess saves time
+    /// and memory.
     pub fn first_capacity(mut self, keys: u64) -> Self {
         self.schedule.first_capacity = keys;
         self
     }
 
-    /// How many times larger each stage is than the one before; 2 by default. A higher factor
-    /// gives fewer stages to ask, and more room that is not yet used.
+    /// Sets how many times larger each stage is than the one before, which is 2 by default.
+    ///
+    /// A higher factor gives fewer stages to ask, and more room that is not yet used.
     pub fn growth_factor(mut self, factor: u32) -> Self {
         self.schedule.growth_factor = factor;
         self
     }
 
-    /// Each stage's rate as a share of the one before; 0.9 by default. A lower ratio makes early
-    /// stages smaller and late ones larger.
+    /// Sets each stage's rate as a share of the one before, which is 0.9 by default.
+    ///
+    /// A lower ratio makes early stages smaller and late ones larger.
     pub fn tightening(mut self, ratio: f64) -> Self {
         self.schedule.tightening = ratio;
         self
@@ -65,7 +83,7 @@ impl Builder {
     /// Allocates the first stage.
     ///
     /// # Errors
-    /// If a setting is out of range, or the first stage does not fit.
+    /// Fails if a setting is out of range, or the first stage does not fit.
     pub fn build(self) -> Result<ScalableBloomFilter, Error> {
         let schedule = self.schedule.validate()?;
         let first = schedule.allocate(0, 0, self.hasher)?;

@@ -1,8 +1,8 @@
-//! What can go wrong.
+//! The errors that this crate's filters return.
 
 use bloom::{FormatError, HasherError};
 
-/// Why a filter could not be built, opened or grown.
+/// The reason why a filter could not be built, opened or grown.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -15,7 +15,7 @@ pub enum Error {
     /// A stage could not be added.
     #[error(transparent)]
     Growth(#[from] GrowthError),
-    /// A bad rate or capacity, a wrong hasher, or damaged bytes.
+    /// The rate or capacity is out of range, the hasher is wrong, or saved bytes are damaged.
     #[error(transparent)]
     Filter(#[from] bloom::Error),
 }
@@ -41,16 +41,18 @@ pub struct GrowthError {
 }
 
 impl GrowthError {
+    /// Records that `accepted` keys of a batch went in before this error.
     pub(crate) fn after(self, accepted: usize) -> Self {
         Self { accepted, ..self }
     }
 
-    /// How many keys from the start of the batch are in the filter. The rest were not inserted.
+    /// Returns how many keys from the start of the batch are in the filter. The rest were not
+    /// inserted.
     pub fn accepted(&self) -> usize {
         self.accepted
     }
 
-    /// What stopped it.
+    /// Returns the limit that stopped the filter from growing.
     pub fn limit(&self) -> &GrowthLimit {
         &self.limit
     }
@@ -62,16 +64,16 @@ impl<L: Into<GrowthLimit>> From<L> for GrowthError {
     }
 }
 
-/// What stops a filter from growing.
+/// A limit that stops a filter from growing.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GrowthLimit {
-    /// The builder's memory limit.
+    /// The next stage would take the filter past its memory limit.
     #[error("it would take {needed} bytes, and its memory limit is {limit}")]
     Memory {
-        /// The size with the next stage.
+        /// The filter's size in bytes with the next stage.
         needed: u64,
-        /// The limit.
+        /// The filter's memory limit in bytes.
         limit: u64,
     },
     /// The next stage cannot be planned or allocated.

@@ -7,38 +7,40 @@ use bloom::storage::{Borrowed, Owned, Storage};
 use bloom::{BlockedFilter, Hashed, Key, KeyHash, KeyHasher};
 
 use crate::schedule::Schedule;
-use crate::{Builder, Error, GrowthError, stages};
+use crate::{Error, GrowthError, stages};
 
 /// A Bloom filter that grows with its keys and keeps its false-positive rate.
 pub type ScalableBloomFilter = ScalableFilter<Owned>;
 
-/// Queries a saved [`ScalableBloomFilter`] where it lies, such as in a mapped file.
+/// A view that queries a saved [`ScalableBloomFilter`] where it lies, such as in a mapped file.
 pub type ScalableBloomView<'a> = ScalableFilter<Borrowed<'a>>;
 
-/// What [`ScalableBloomFilter`] and [`ScalableBloomView`] have in common.
+/// The type behind [`ScalableBloomFilter`] and [`ScalableBloomView`], which keep the same stages in
+/// different places.
 #[derive(Clone)]
 pub struct ScalableFilter<S> {
     pub(crate) schedule: Schedule,
-    /// Never empty. All but the last are full.
+    /// The stages, oldest first. There is at least one, and all but the last are full.
     pub(crate) stages: Vec<BlockedFilter<S>>,
-    /// How many more new keys the last stage takes.
+    /// The number of new keys that the last stage can still take.
     pub(crate) room: u64,
-    /// Whether any stage needs the 128-bit hash.
+    /// This is true if any stage needs the 128-bit hash.
     pub(crate) wide: bool,
 }
 
 /// One stage of a filter.
 #[non_exhaustive]
 pub struct Stage<'a, S> {
-    /// Its bits, plan and present rate.
+    /// The stage's own filter, which has its bits, plan and present rate.
     pub filter: &'a BlockedFilter<S>,
-    /// How many new keys it has taken.
+    /// The number of new keys that the stage has taken.
     pub count: u64,
-    /// How many it takes in all.
+    /// The number of new keys that the stage takes in all.
     pub capacity: u64,
 }
 
 impl<S: Storage> ScalableFilter<S> {
+    /// Makes a filter of these stages, the last of which has taken `newest_count` keys.
     pub(crate) fn assemble(
         schedule: Schedule,
         stages: Vec<BlockedFilter<S>>,
@@ -49,6 +51,7 @@ impl<S: Storage> ScalableFilter<S> {
         Self { schedule, stages, room, wide }
     }
 
+    /// Returns how many new keys the last stage has taken.
     pub(crate) fn newest_count(&self) -> u64 {
         self.schedule.capacity(self.stages.len() - 1) - self.room
     }
@@ -58,66 +61,70 @@ impl<S: Storage> ScalableFilter<S> {
         self.hasher().hash_to_width(key, self.wide)
     }
 
-    /// True for every key that was inserted, and for others at most at the false-positive rate.
+    /// Returns true for every key that was inserted, and for others at most at the false-positive
+    /// rate.
     #[inline]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
         stages::contains(&self.stages, self.hash(key))
     }
 
-    /// [`contains`](Self::contains) for a key that was hashed before.
+    /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
         Ok(stages::contains(&self.stages, hash.bits_for(self.hasher().id())?))
     }
 
-    /// Its hasher, with which to [hash a key once](KeyHasher::hash) for many filters.
+    /// Returns the filter's hasher, with which to [hash a key once](KeyHasher::hash) for many
+    /// filters.
     pub fn hasher(&self) -> &KeyHasher {
         self.stages[0].hasher()
     }
 
-    /// The promised false-positive rate.
+    /// Returns the promised false-positive rate.
     pub fn rate(&self) -> f64 {
         self.schedule.rate
     }
 
-    /// The chance, at most, that an absent key passes this very filter now. Reads all its bits.
+    /// Returns a bound on the chance that an absent key passes this very filter now. It reads all
+    /// the bits.
     pub fn false_positive_rate(&self) -> f64 {
         self.stages.iter().map(BlockedFilter::false_positive_rate).sum::<f64>().min(1.0)
     }
 
-    /// How many inserts returned true: the distinct keys, less those mistaken for old ones.
+    /// Returns how many inserts returned true: the distinct keys, less those mistaken for old ones.
     pub fn estimated_count(&self) -> u64 {
         self.capacity() - self.room
     }
 
-    /// Whether no key has been inserted.
+    /// Returns whether no key has been inserted.
     pub fn is_empty(&self) -> bool {
         self.estimated_count() == 0
     }
 
-    /// How many keys it holds before it next grows.
+    /// Returns how many keys the filter holds before it next grows.
     pub fn capacity(&self) -> u64 {
         self.schedule.capacity_before(self.stages.len())
     }
 
-    /// The share of its bits that are set. Reads them all.
+    /// Returns the share of the filter's bits that are set. It reads them all.
     pub fn fill(&self) -> f64 {
-        let set =
-            self.stages.iter().map(|stage| stage.fill() * stage.plan().size_in_bytes() as f64);
-        set.sum::<f64>() / self.size_in_bytes() as f64
+        let set_bytes =
+            |stage: &BlockedFilter<S>| stage.fill() * stage.plan().size_in_bytes() as f64;
+        self.stages.iter().map(set_bytes).sum::<f64>() / self.size_in_bytes() as f64
     }
 
-    /// The size of its bits.
+    /// Returns the size of the filter's bits.
     pub fn size_in_bytes(&self) -> u64 {
         self.stages.iter().map(|stage| stage.plan().size_in_bytes()).sum()
     }
 
-    /// Its size when its [count](Self::estimated_count) is `keys`, whatever its memory limit.
+    /// Returns the size that the filter would have at a [count](Self::estimated_count) of `keys`,
+    /// whatever its memory limit.
     ///
     /// # Errors
-    /// If it cannot grow that far.
+    /// Fails if the filter cannot grow that far.
     pub fn projected_size_in_bytes(&self, keys: u64) -> Result<u64, Error> {
         let needed =
             (0..).take_while(|&stage| stage == 0 || self.schedule.capacity_before(stage) < keys);
@@ -128,7 +135,7 @@ impl<S: Storage> ScalableFilter<S> {
         needed.map(|stage| Ok(plan(stage)?.size_in_bytes())).sum()
     }
 
-    /// Its stages, oldest first.
+    /// Returns the filter's stages, oldest first.
     pub fn stages(&self) -> impl ExactSizeIterator<Item = Stage<'_, S>> {
         self.stages.iter().enumerate().map(|(index, filter)| {
             let capacity = self.schedule.capacity(index);
@@ -137,10 +144,10 @@ impl<S: Storage> ScalableFilter<S> {
         })
     }
 
-    /// A copy with memory of its own, which can be changed.
+    /// Returns a copy with memory of its own, which can be changed.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// Fails if the system refuses the memory.
     pub fn to_filter(&self) -> Result<ScalableBloomFilter, Error> {
         let stages = self.stages.iter().map(BlockedFilter::to_filter).collect::<Result<_, _>>()?;
         Ok(ScalableFilter::assemble(self.schedule, stages, self.newest_count()))
@@ -148,24 +155,11 @@ impl<S: Storage> ScalableFilter<S> {
 }
 
 impl ScalableBloomFilter {
-    /// An empty filter whose expected false-positive rate is at most `rate` at every size.
+    /// Adds a key, and returns whether it was surely not there yet. A new key gives false at most
+    /// at the false-positive rate.
     ///
     /// # Errors
-    /// If the rate is not between 0 and 1, or is too low for a 128-bit hash.
-    pub fn new(rate: f64) -> Result<Self, Error> {
-        Self::builder(rate).build()
-    }
-
-    /// Starts a filter with other growth, a memory limit, or another seed or hasher.
-    pub fn builder(rate: f64) -> Builder {
-        Builder::new(rate)
-    }
-
-    /// Adds a key. True if it was surely not there yet; a new key gives false at most at the
-    /// false-positive rate.
-    ///
-    /// # Errors
-    /// If the key is new, and the filter is full and cannot grow.
+    /// Fails if the key is new, and the filter is full and cannot grow.
     #[inline]
     pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> Result<bool, GrowthError> {
         match self.room {
@@ -174,15 +168,17 @@ impl ScalableBloomFilter {
         }
     }
 
-    /// [`insert`](Self::insert) for a key that was hashed before.
+    /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
     ///
     /// # Errors
-    /// The same, and if the hash comes from another hasher or seed.
+    /// Fails if the key is new and the filter cannot grow, or if the hash comes from another hasher
+    /// or seed.
     pub fn insert_hash(&mut self, hash: KeyHash) -> Result<bool, Error> {
         let hash = hash.bits_for(self.hasher().id())?;
         Ok(if self.room == 0 { self.insert_when_full(hash)? } else { self.insert_with_room(hash) })
     }
 
+    /// Adds a key while the last stage has room, and returns whether it was new.
     #[inline]
     fn insert_with_room(&mut self, hash: Hashed) -> bool {
         let new = stages::insert(&mut self.stages, hash);
@@ -190,7 +186,9 @@ impl ScalableBloomFilter {
         new
     }
 
-    /// Takes the 128-bit hash, because the next stage may need it.
+    /// Adds a stage and puts the key in it, unless the key is already there.
+    ///
+    /// `hash` must have all 128 bits, because the new stage may need them.
     #[cold]
     fn insert_when_full(&mut self, hash: Hashed) -> Result<bool, GrowthError> {
         if stages::contains(&self.stages, hash) {
@@ -205,7 +203,8 @@ impl ScalableBloomFilter {
         Ok(self.insert_with_room(hash))
     }
 
-    /// Replaces the builder's memory limit, which is saved with the filter. `u64::MAX` is none.
+    /// Replaces the builder's memory limit, which is saved with the filter. `u64::MAX` means no
+    /// limit.
     pub fn set_memory_limit(&mut self, bytes: u64) {
         self.schedule.memory_limit = bytes;
     }

@@ -50,6 +50,7 @@ impl<S: Storage> ScalableFilter<S> {
         Reader::open(source, Self::KIND)
     }
 
+    /// Reads the rest of an opened file. A `hasher` that is given must be the one that it names.
     fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
     where
         BlockedFilter<S>: Load<'a>,
@@ -80,7 +81,8 @@ impl ScalableBloomFilter {
     /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    /// Fails if the stream does, or its bytes are damaged, hold something else, or do not fit in
+    /// memory.
     #[cfg(feature = "std")]
     pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
         Self::load(Self::open(Source::Stream(&mut stream))?, None)
@@ -97,7 +99,8 @@ impl ScalableBloomFilter {
     /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes_with`](Self::from_bytes_with) would.
+    /// Fails if the stream does, or its bytes are damaged or were made with another hasher, seed or
+    /// key.
     #[cfg(feature = "std")]
     pub fn read_from_with(
         mut stream: impl std::io::Read,
@@ -129,8 +132,8 @@ impl<'a> ScalableBloomView<'a> {
         Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
     }
 
-    /// Checks only the header, so it opens a file of any size at once. Damage to the body then
-    /// gives wrong answers. `hasher` is needed if it is keyed.
+    /// Views saved bytes after checking only the header, so a file of any size opens at once.
+    /// Damage to the body then gives wrong answers. `hasher` is needed if it is keyed.
     ///
     /// # Errors
     /// Fails if the header is damaged, the length is wrong, or the hasher is.

@@ -4,15 +4,22 @@ use bloom::{BloomFilter, FormatError, KeyHasher, Plan};
 
 use crate::{Error, GrowthError, GrowthLimit};
 
-/// Capacities at least double, so no plan is possible long before this.
+/// A bound on the number of stages. Capacities at least double, so planning fails long before it.
 pub(crate) const MAX_STAGES: usize = 64;
 
 /// A stage may take 14% more than the textbook size rather than 10%. Then every stage under about
 /// 3% uses all eight lanes, and one mask screens a key in all of them.
 const SIZE_ALLOWANCE: f64 = 1.14;
 
-/// The settings from which each stage follows. Stage i takes `first_capacity · growth_factor^i` keys
-/// at `rate · (1 − tightening) · tightening^i`, and those rates sum to less than `rate`.
+/// The settings from which each stage's capacity and rate follow.
+///
+/// Each stage is larger and stricter than the one before. The rates form a geometric series, so
+/// however many stages there are, they sum to less than `rate`:
+///
+/// ```text
+/// capacity of stage i = first_capacity · growth_factor^i
+/// rate of stage i     = rate · (1 − tightening) · tightening^i
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Schedule {
     pub rate: f64,
@@ -23,8 +30,9 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
+    /// Returns the schedule if all its settings are in range.
     pub fn validate(self) -> Result<Self, Error> {
-        // The fixed filter's checks, and so its messages.
+        // This borrows the fixed filter's checks, and so its messages.
         bloom::textbook::bits(self.first_capacity, self.rate)?;
         if self.growth_factor < 2 {
             return Err(Error::GrowthFactor(self.growth_factor));
@@ -35,29 +43,27 @@ impl Schedule {
         Ok(self)
     }
 
-    /// How many new keys a stage takes.
+    /// Returns how many new keys a stage takes.
     pub fn capacity(&self, stage: usize) -> u64 {
         self.first_capacity
             .saturating_mul(u64::from(self.growth_factor).saturating_pow(stage as u32))
     }
 
-    /// How many new keys the stages before this one take.
+    /// Returns how many new keys the stages before this one take.
     pub fn capacity_before(&self, stage: usize) -> u64 {
         (0..stage).fold(0, |total, earlier| self.capacity(earlier).saturating_add(total))
     }
 
+    /// Plans the filter for one stage.
     pub fn plan(&self, stage: usize) -> Result<Plan, bloom::Error> {
-        let rate =
-            (0..stage).fold(self.rate * (1.0 - self.tightening), |rate, _| rate * self.tightening);
+        let first_rate = self.rate * (1.0 - self.tightening);
+        let rate = (0..stage).fold(first_rate, |rate, _| rate * self.tightening);
         // A new key that the stage mistakes for an old one is not counted, so a stage is full
         // only after more keys than its capacity. Plan for those too.
         let capacity = self.capacity(stage);
         let uncounted = (capacity as f64 * rate / (1.0 - rate)) as u64;
-        bloom::part::plan(
-            capacity.saturating_add(uncounted).saturating_add(1),
-            rate,
-            SIZE_ALLOWANCE,
-        )
+        let planned_keys = capacity.saturating_add(uncounted).saturating_add(1);
+        bloom::part::plan(planned_keys, rate, SIZE_ALLOWANCE)
     }
 
     /// Allocates a stage, when those before it take `bytes_before`.
@@ -75,11 +81,13 @@ impl Schedule {
         Ok(BloomFilter::builder(plan).hasher(hasher).build()?)
     }
 
+    /// Returns the parameters that stand for this schedule in a file's header.
     pub fn to_words(self) -> [u64; 5] {
         let Self { rate, first_capacity, growth_factor, tightening, memory_limit } = self;
         [rate.to_bits(), first_capacity, growth_factor.into(), tightening.to_bits(), memory_limit]
     }
 
+    /// Checks and restores a schedule from the parameters in a file's header.
     pub fn from_words(words: [u64; 5]) -> Result<Self, FormatError> {
         let [rate, first_capacity, growth_factor, tightening, memory_limit] = words;
         let (rate, tightening) = (f64::from_bits(rate), f64::from_bits(tightening));

@@ -46,18 +46,21 @@ pub struct SharedScalableBloomFilter {
     schedule: Schedule,
     hasher: KeyHasher,
     slots: [OnceLock<Box<SharedStage>>; MAX_STAGES],
-    /// How many slots are filled.
+    /// The number of slots that are filled. A stage is visible once this counts it.
     published: AtomicUsize,
+    /// The lock that a thread holds while it adds a stage.
     growth: Mutex<()>,
 }
 
+/// One stage of a shared filter, with the count by which threads claim places in it.
 struct SharedStage {
     filter: SharedBloomFilter,
     capacity: u64,
+    /// The number of places that threads have asked for. Refused claims take it past `capacity`.
     claims: OwnCacheLine<AtomicU64>,
 }
 
-/// Keeps writes to a counter from evicting what every lookup reads.
+/// A value in a cache line of its own, so that writing it does not evict what lookups read.
 #[repr(align(128))]
 struct OwnCacheLine<T>(T);
 
@@ -70,16 +73,17 @@ impl SharedStage {
         })
     }
 
+    /// Returns how many new keys the stage has taken.
     fn count(&self) -> u64 {
         self.claims.0.load(Relaxed).min(self.capacity)
     }
 }
 
 impl SharedScalableBloomFilter {
-    /// As [`ScalableBloomFilter::new`].
+    /// Creates an empty filter whose expected false-positive rate is at most `rate` at every size.
     ///
     /// # Errors
-    /// The same.
+    /// Fails if the rate is not between 0 and 1, or is too low for a 128-bit hash.
     pub fn new(rate: f64) -> Result<Self, Error> {
         ScalableBloomFilter::new(rate).map(Self::from)
     }
@@ -92,25 +96,26 @@ impl SharedScalableBloomFilter {
         (0..self.published.load(Acquire)).map(|index| self.stage(index))
     }
 
-    /// Always 128 bits, because another thread may add a stage that needs them.
+    /// Hashes a key to all 128 bits, because another thread may add a stage that needs them.
     fn hash<K: Key + ?Sized>(&self, key: &K) -> Hashed {
         self.hasher.hash_to_width(key, true)
     }
 
-    /// Its hasher, with which to [hash a key once](KeyHasher::hash) for many filters.
+    /// Returns the filter's hasher, with which to [hash a key once](KeyHasher::hash) for many
+    /// filters.
     pub fn hasher(&self) -> &KeyHasher {
         &self.hasher
     }
 
-    /// True for every key whose `insert` has returned, and for others at most at the rate.
+    /// Returns true for every key whose `insert` has returned, and for others at most at the rate.
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
         self.contains_hashed(self.hash(key))
     }
 
-    /// [`contains`](Self::contains) for a key that was hashed before.
+    /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
     ///
     /// # Errors
-    /// If the hash comes from another hasher or seed.
+    /// Fails if the hash comes from another hasher or seed.
     pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
         Ok(self.contains_hashed(hash.bits_for(self.hasher.id())?))
     }
@@ -119,21 +124,22 @@ impl SharedScalableBloomFilter {
         self.stages().rev().any(|stage| stages::contains(slice::from_ref(&stage.filter), hash))
     }
 
-    /// Adds a key. True if this call did not find it.
+    /// Adds a key, and returns whether this call did not find it.
     ///
     /// When threads race to insert the same new key, at least one gets true, and more than one
     /// may. Every call that starts after one of them has returned gets false.
     ///
     /// # Errors
-    /// If the key is new, and the filter is full and cannot grow.
+    /// Fails if the key is new, and the filter is full and cannot grow.
     pub fn insert<K: Key + ?Sized>(&self, key: &K) -> Result<bool, GrowthError> {
         self.insert_hashed(self.hash(key))
     }
 
-    /// [`insert`](Self::insert) for a key that was hashed before.
+    /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
     ///
     /// # Errors
-    /// The same, and if the hash comes from another hasher or seed.
+    /// Fails if the key is new and the filter cannot grow, or if the hash comes from another hasher
+    /// or seed.
     pub fn insert_hash(&self, hash: KeyHash) -> Result<bool, Error> {
         Ok(self.insert_hashed(hash.bits_for(self.hasher.id())?)?)
     }
@@ -153,7 +159,7 @@ impl SharedScalableBloomFilter {
         }
     }
 
-    /// Adds a stage, unless another thread has since there were `published`.
+    /// Adds a stage, unless another thread has added one since the caller saw `published` stages.
     #[cold]
     fn grow_from(&self, published: usize) -> Result<(), GrowthError> {
         let _growing = self.growth.lock().unwrap_or_else(PoisonError::into_inner);
@@ -166,25 +172,27 @@ impl SharedScalableBloomFilter {
         Ok(())
     }
 
-    /// [`contains`](Self::contains) for each key: bit `i` answers for `keys[i]`.
+    /// Looks up each key, and returns a set in which bit `i` is the answer for `keys[i]`.
     pub fn contains_many<K: Key>(&self, keys: &[K]) -> FixedBitSet {
         Contains::contains_many(self, keys)
     }
 
-    /// [`contains_many`](Self::contains_many), reusing the memory of `found`.
+    /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
+    /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
         reset(found, keys.len());
         let contains = |(): &mut (), hash| self.contains_hashed(hash);
         pipeline(
             &mut (),
             keys,
-            |(), key| self.hash_ahead(key),
+            |(), key| self.hash_and_prefetch(key),
             contains,
             |start, answers: Answers| answers.record(start, found),
         );
     }
 
-    fn hash_ahead(&self, key: &impl Key) -> Hashed {
+    /// Hashes a key, and starts to fetch its first line in every stage.
+    fn hash_and_prefetch(&self, key: &impl Key) -> Hashed {
         let hash = self.hash(key);
         self.stages().for_each(|stage| part::prefetch_first_line(&stage.filter, hash));
         hash
@@ -193,22 +201,23 @@ impl SharedScalableBloomFilter {
     /// Inserts the keys in order, and returns how many were new.
     ///
     /// # Errors
-    /// If the filter cannot grow. The error says how many keys went in first.
+    /// Fails if the filter cannot grow. The error says how many keys went in first.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize, GrowthError> {
         let mut new = FixedBitSet::new();
         self.insert_many_into(keys, &mut new).map(|()| new.count_ones(..))
     }
 
-    /// [`insert_many`](Self::insert_many), setting bit `i` of `new` if `keys[i]` was new.
+    /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     ///
     /// # Errors
-    /// The same; `new` then answers for the keys that were accepted.
+    /// Fails if the filter cannot grow. `new` then answers for the keys that were accepted.
     pub fn insert_many_into<K: Key>(
         &self,
         keys: &[K],
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
         reset(new, keys.len());
+        // The pipeline cannot stop early, so after the first error the other keys are skipped.
         let mut accepted = Ok(0);
         let insert = |accepted: &mut Result<usize, GrowthError>, hash| {
             let Ok(count) = *accepted else { return false };
@@ -220,32 +229,33 @@ impl SharedScalableBloomFilter {
         pipeline(
             &mut accepted,
             keys,
-            |_, key| self.hash_ahead(key),
+            |_, key| self.hash_and_prefetch(key),
             insert,
             |start, answers: Answers| answers.record(start, new),
         );
         accepted.map(drop)
     }
 
-    /// The promised false-positive rate.
+    /// Returns the promised false-positive rate.
     pub fn rate(&self) -> f64 {
         self.schedule.rate
     }
 
-    /// How many inserts returned true.
+    /// Returns how many inserts returned true.
     pub fn estimated_count(&self) -> u64 {
         self.stages().map(SharedStage::count).sum()
     }
 
-    /// The size of its bits.
+    /// Returns the size of the filter's bits.
     pub fn size_in_bytes(&self) -> u64 {
         self.stages().map(|stage| stage.filter.plan().size_in_bytes()).sum()
     }
 
-    /// A copy to save or inspect while threads go on. It has every key inserted before the call.
+    /// Returns a copy to save or inspect while threads go on. It has every key inserted before the
+    /// call.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// Fails if the system refuses the memory.
     pub fn to_filter(&self) -> Result<ScalableBloomFilter, Error> {
         let stages: Vec<_> =
             self.stages().map(|stage| stage.filter.to_filter()).collect::<Result<_, _>>()?;

@@ -30,6 +30,7 @@ pub(crate) fn insert(stages: &mut [BloomFilter], hash: Hashed) -> bool {
     })
 }
 
+/// Returns whether any stage holds the key, in code that has already dispatched.
 #[inline(always)]
 fn any_contains<S: Storage>(simd: impl Simd, stages: &[BlockedFilter<S>], hash: Hashed) -> bool {
     let mask = FirstMask::new(simd, hash);
