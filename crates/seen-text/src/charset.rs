@@ -10,7 +10,7 @@ impl CharSet {
     /// Parses a character class as a regular expression writes it, such as `[\p{L}_]`.
     ///
     /// # Panics
-    /// Panics if `class` is anything else.
+    /// Panics if `class` is not a character class.
     pub fn new(class: &str) -> Self {
         match regex_syntax::parse(class).map(|parsed| parsed.into_kind()) {
             Ok(HirKind::Class(Class::Unicode(set))) => Self(set),
@@ -21,8 +21,7 @@ impl CharSet {
     /// Returns whether the set has `c`.
     pub fn contains(&self, c: char) -> bool {
         let ranges = self.0.ranges();
-        ranges
-            .get(ranges.partition_point(|range| range.end() < c))
-            .is_some_and(|range| range.start() <= c)
+        let ranges_below = ranges.partition_point(|range| range.end() < c);
+        ranges.get(ranges_below).is_some_and(|range| range.start() <= c)
     }
 }

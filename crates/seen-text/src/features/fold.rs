@@ -21,14 +21,18 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::CharSet;
 
-/// How many spaces follow the folded text, so that readers can load whole vectors.
+/// The number of spaces that follow the folded text, so that readers can load whole vectors.
 pub(super) const PADDING: usize = 72;
 
+/// The characters that words are made of: letters, numbers and marks.
 static IN_WORDS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(r"[\p{L}\p{N}\p{Mn}\p{Mc}]"));
+/// The invisible characters that folding drops, such as the soft hyphen.
 pub(crate) static IGNORED: LazyLock<CharSet> =
     LazyLock::new(|| CharSet::new(r"\p{Default_Ignorable_Code_Point}"));
 
-/// Blocks rather than scripts, because blocks never change.
+/// Returns whether `c` is a word by itself, as Han, kana and Hangul characters are.
+///
+/// This goes by Unicode blocks rather than scripts, because blocks never change.
 pub(crate) fn stands_alone(c: char) -> bool {
     matches!(c,
         '\u{3005}'..='\u{31FF}' // iteration marks, kana, Bopomofo
@@ -38,7 +42,7 @@ pub(crate) fn stands_alone(c: char) -> bool {
     )
 }
 
-/// Folds without any shortcut.
+/// Folds `text` without any shortcut, and passes the result to `emit` a character at a time.
 fn fold_plainly(text: &str, mut emit: impl FnMut(&[u8])) {
     for c in text.nfkc().flat_map(char::to_lowercase).filter(|&c| !IGNORED.contains(c)) {
         // Whether a sigma is final depends on its neighbours, and tells no words apart.
@@ -53,23 +57,54 @@ fn fold_plainly(text: &str, mut emit: impl FnMut(&[u8])) {
     }
 }
 
-/// What a character folds to: up to seven bytes, then their number plus one. Zero if not yet known.
-static TABLE: [AtomicU64; 1 << 16] = [const { AtomicU64::new(0) }; 1 << 16];
-const NEEDS_CONTEXT: u64 = u64::MAX;
+/// What one character folds to, packed into a word so that threads can share it without a lock.
+///
+/// The low seven bytes hold the folded UTF-8. The top byte holds its length plus one, so that a
+/// character that folds to nothing differs from [`Self::UNKNOWN`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Folding(u64);
 
-/// The bytes that `c` folds to and how many they are, unless that depends on what comes before.
+impl Folding {
+    /// The entry of a character that has not been met yet.
+    const UNKNOWN: Self = Self(0);
+    /// The entry of a character that may join the one before it, or folds to too many bytes.
+    const NEEDS_CONTEXT: Self = Self(u64::MAX);
+    const MAX_LEN: usize = 7;
+
+    /// Packs the first `len` of `bytes`, which are at most [`Self::MAX_LEN`].
+    fn pack(mut bytes: [u8; 8], len: usize) -> Self {
+        bytes[Self::MAX_LEN] = len as u8 + 1;
+        Self(u64::from_le_bytes(bytes))
+    }
+
+    /// Returns eight bytes, and how many of them are the folded character.
+    #[inline(always)]
+    fn unpack(self) -> ([u8; 8], usize) {
+        (self.0.to_le_bytes(), (self.0 >> (8 * Self::MAX_LEN)) as usize - 1)
+    }
+}
+
+/// The [`Folding`] of each character up to U+FFFF.
+///
+/// Threads that race to fill a slot store the same value, so relaxed ordering is enough.
+static TABLE: [AtomicU64; 1 << 16] = [const { AtomicU64::new(Folding::UNKNOWN.0) }; 1 << 16];
+
+/// Returns the bytes that `c` folds to and how many they are, or `None` if `c` must go through the
+/// normaliser.
 #[inline(always)]
 fn look_up(c: char) -> Option<([u8; 8], usize)> {
     let slot = TABLE.get(c as usize)?;
-    let entry = match slot.load(Relaxed) {
-        0 => learn(c, slot),
-        entry => entry,
+    let folding = match Folding(slot.load(Relaxed)) {
+        Folding::UNKNOWN => fill_slot(c, slot),
+        known => known,
     };
-    (entry != NEEDS_CONTEXT).then(|| (entry.to_le_bytes(), (entry >> 56) as usize - 1))
+    (folding != Folding::NEEDS_CONTEXT).then(|| folding.unpack())
 }
 
+/// Works out what `c` folds to, stores that in its slot of the table, and returns it.
 #[cold]
-fn learn(c: char, slot: &AtomicU64) -> u64 {
+fn fill_slot(c: char, slot: &AtomicU64) -> Folding {
+    // Normalisation neither reorders such a character nor composes it with the one before.
     let first = c.nfkd().next().unwrap_or(c);
     let starts_anew = canonical_combining_class(first) == 0
         && is_nfc_quick([first].into_iter()) == IsNormalized::Yes;
@@ -78,21 +113,26 @@ fn learn(c: char, slot: &AtomicU64) -> u64 {
         bytes.iter_mut().skip(len).zip(piece).for_each(|(byte, folded)| *byte = *folded);
         len += piece.len();
     });
-    bytes[7] = len as u8 + 1;
-    let entry = if starts_anew && len < 8 { u64::from_le_bytes(bytes) } else { NEEDS_CONTEXT };
-    slot.store(entry, Relaxed);
-    entry
+    let folding = if starts_anew && len <= Folding::MAX_LEN {
+        Folding::pack(bytes, len)
+    } else {
+        Folding::NEEDS_CONTEXT
+    };
+    slot.store(folding.0, Relaxed);
+    folding
 }
 
 /// Folded text, in a buffer that is kept from one text to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Folded {
-    /// At least [`PADDING`] longer than the text.
+    /// The folded text, followed by at least [`PADDING`] more bytes.
     pub bytes: Vec<u8>,
+    /// The length of the folded text in bytes, without its padding.
     pub len: usize,
 }
 
 impl Folded {
+    /// Replaces the contents by the folded form of `text`.
     pub fn fold(&mut self, level: Level, text: &str) {
         let (mut read, mut written) = (0, 0);
         dispatch!(level, simd => while read < text.len() {
@@ -103,6 +143,7 @@ impl Folded {
                 block
             });
             let block = u8x32::load_array(simd, block);
+            // All 32 bytes are written. From the first that is not ASCII, they are overwritten.
             self.put(written, fold_ascii(block).to_array());
             let beyond_ascii = block.simd_gt(0x7f).to_bitmask();
             if beyond_ascii == 0 {
@@ -110,23 +151,24 @@ impl Folded {
                 (read, written) = (read + len, written + len);
             } else {
                 let ascii = beyond_ascii.trailing_zeros() as usize;
-                (read, written) = self.fold_other(text, read + ascii, written + ascii);
+                (read, written) = self.fold_non_ascii(text, read + ascii, written + ascii);
             }
         });
         self.put(written, [b' '; PADDING]);
         self.len = written;
     }
 
-    /// Folds character by character up to the next stretch of ASCII.
-    fn fold_other(&mut self, text: &str, start: usize, mut written: usize) -> (usize, usize) {
+    /// Folds character by character from `start` up to the next stretch of ASCII.
+    ///
+    /// Returns the offsets at which reading and writing go on.
+    fn fold_non_ascii(&mut self, text: &str, start: usize, mut written: usize) -> (usize, usize) {
         let mut chars = text[start..].chars();
         loop {
             let rest = chars.as_str();
             let read = text.len() - rest.len();
             let Some(c) = chars.next() else { return (read, written) };
-            if c.is_ascii()
-                && rest.as_bytes().first_chunk::<8>().is_some_and(|next| next.is_ascii())
-            {
+            // A vector does not pay for a lone space or comma between other characters.
+            if c.is_ascii() && starts_with_eight_ascii(rest) {
                 return (read, written);
             }
             if let Some((bytes, len)) = look_up(c) {
@@ -141,11 +183,15 @@ impl Folded {
     }
 
     /// Folds a run of characters that need context, with the one before, which they may join.
+    ///
+    /// Returns the offsets at which reading and writing go on.
     #[cold]
     fn fold_in_context(&mut self, text: &str, read: usize, written: usize) -> (usize, usize) {
         let before = text[..read].chars().next_back();
         let start = read - before.map_or(0, char::len_utf8);
-        let mut written = written - before.and_then(look_up).map_or(0, |(_, len)| len);
+        // The character before has been written already, so its bytes are taken back.
+        let taken_back = before.and_then(look_up).map_or(0, |(_, len)| len);
+        let mut written = written - taken_back;
         let end = text[read..].find(|c| look_up(c).is_some()).map_or(text.len(), |len| read + len);
         fold_plainly(&text[start..end], |piece| {
             for &byte in piece {
@@ -156,6 +202,7 @@ impl Folded {
         (end, written)
     }
 
+    /// Writes `bytes` at an offset, and lengthens the buffer if it is too short.
     #[inline(always)]
     fn put<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
         if self.bytes.len() < at + N {
@@ -170,9 +217,18 @@ impl Folded {
     }
 }
 
+/// Returns whether `text` starts with eight ASCII characters.
+#[inline(always)]
+fn starts_with_eight_ascii(text: &str) -> bool {
+    text.as_bytes().first_chunk::<8>().is_some_and(|start| start.is_ascii())
+}
+
+/// Returns the block with ASCII letters in lower case, digits as they are, and spaces for the rest.
 #[inline(always)]
 fn fold_ascii<S: Simd>(block: u8x32<S>) -> u8x32<S> {
-    let lower = block | 0x20;
+    const LOWER_CASE_BIT: u8 = 0x20;
+    let lower = block | LOWER_CASE_BIT;
+    // The subtractions wrap, so one comparison tests both ends of a range.
     let in_word = (lower - b'a').simd_lt(26) | (block - b'0').simd_lt(10);
     // Digits have the lower-case bit already.
     in_word.select(lower, u8x32::splat(block.simd, b' '))

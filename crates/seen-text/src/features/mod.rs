@@ -2,13 +2,15 @@
 
 mod distinct;
 pub(crate) mod fold;
+mod hash;
+mod swar;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64};
-use hashkit::{KeyHasher, mix};
 
 use distinct::Distinct;
 use fold::Folded;
+use hash::{hash_bytes, hash_pair, hash_short, hash_token};
 
 /// Scripts that write no spaces between words are cut into runs of this many characters. Their
 /// alphabets are small, so single characters would make all long texts alike.
@@ -29,39 +31,6 @@ pub fn words(text: &str) -> Vec<String> {
         .split_ascii_whitespace()
         .map(String::from)
         .collect()
-}
-
-/// A token's hash. Up to seven bytes are hashed as an integer, which needs no branch on the length.
-#[inline(always)]
-fn hash_token(token: &[u8]) -> u64 {
-    match token {
-        // As an integer, this would equal the same without its last byte.
-        [.., 0] => hash_bytes(token),
-        _ if token.len() < 8 => {
-            hash_short(token.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
-        }
-        _ => hash_bytes(token),
-    }
-}
-
-#[inline(always)]
-fn hash_short(little_endian: u64) -> u64 {
-    KeyHasher::DEFAULT.hash_to_width(&little_endian, false).low()
-}
-
-#[inline(always)]
-fn hash_bytes(bytes: &[u8]) -> u64 {
-    KeyHasher::DEFAULT.hash_to_width(bytes, false).low()
-}
-
-#[inline(always)]
-fn hash_pair(first: u64, second: u64) -> u64 {
-    mix(first.rotate_left(1) ^ second)
-}
-
-#[inline(always)]
-fn load(bytes: &[u8], at: usize) -> u64 {
-    u64::from_le_bytes(*bytes[at..].first_chunk().expect("folded text is padded"))
 }
 
 /// Finds the hashed features of SimHash, in buffers that are kept from one text to the next.
@@ -89,21 +58,21 @@ impl Default for Extractor {
 impl Extractor {
     /// Makes the features each of the text's [`words`], and then each two in a row.
     pub fn find_words_and_pairs(&mut self, text: &str) {
-        self.start(text);
+        self.fold_text(text);
         self.push_tokens();
         self.push_pairs();
     }
 
     /// Makes the features each run of `n` words. A text with fewer has one feature.
     pub fn find_word_ngrams(&mut self, text: &str, n: usize) {
-        self.start(text);
+        self.fold_text(text);
         self.push_tokens();
         self.join_runs(n);
     }
 
     /// Makes the features each run of `n` characters, leaving out all that lies between words.
     pub fn find_char_ngrams(&mut self, text: &str, n: usize) {
-        self.start(text);
+        self.fold_text(text);
         self.push_char_runs(n);
     }
 
@@ -128,29 +97,39 @@ impl Extractor {
         &mut self.features
     }
 
-    fn start(&mut self, text: &str) {
+    /// Forgets the features that were found last, and folds `text`.
+    fn fold_text(&mut self, text: &str) {
         self.features.clear();
         self.folded.fold(self.level, text);
     }
 
-    /// Finds the starts of words 64 bytes at a time, and the end of a short word within one load.
+    /// Adds the hash of each word of the folded text.
+    ///
+    /// ```text
+    /// for each word between spaces:
+    ///     under 8 bytes:          push the hash of its bytes as an integer
+    ///     in an unspaced script:  push the hash of each run of 3 characters
+    ///     otherwise:              push the hash of its bytes
+    /// ```
+    ///
+    /// The starts of words are found 64 bytes at a time, and the end of a short word in one load.
     fn push_tokens(&mut self) {
-        const EACH_BYTE: u64 = u64::MAX / 255;
         let Self { features, folded: Folded { bytes, len }, .. } = self;
         let bytes = bytes.as_slice();
-        let mut in_word = 0;
+        // This is 1 if the block before ended within a word.
+        let mut carry = 0;
         dispatch!(self.level, simd => for base in (0..*len).step_by(64) {
-            let letters = !u8x64::from_slice(simd, &bytes[base..base + 64]).simd_eq(b' ').to_bitmask();
-            let mut starts = letters & !(letters << 1 | in_word);
-            in_word = letters >> 63;
+            let block = u8x64::from_slice(simd, &bytes[base..base + 64]);
+            // Bit i of each mask is about byte i of the block.
+            let letters = !block.simd_eq(b' ').to_bitmask();
+            let after_letters = letters << 1 | carry;
+            let mut starts = letters & !after_letters;
+            carry = letters >> 63;
             while starts != 0 {
-                let start = base + starts.trailing_zeros() as usize;
-                starts &= starts - 1;
-                let eight = load(bytes, start);
-                // The space is the only byte below 0x21; this marks the first one exactly.
-                let spaces = eight.wrapping_sub(0x21 * EACH_BYTE) & !eight & (0x80 * EACH_BYTE);
-                if spaces != 0 {
-                    features.push(hash_short(eight & (spaces ^ (spaces - 1)) >> 8));
+                let start = base + pop_lowest_bit(&mut starts);
+                let eight = swar::load(bytes, start);
+                if let Some(word) = swar::before_first_space(eight) {
+                    features.push(hash_short(word));
                 } else {
                     push_long_word(simd, &bytes[start..], features);
                 }
@@ -158,6 +137,7 @@ impl Extractor {
         });
     }
 
+    /// Adds the hash of each two tokens in a row, after the tokens themselves.
     fn push_pairs(&mut self) {
         let tokens = self.features.len();
         self.features.resize((2 * tokens).saturating_sub(1), 0);
@@ -168,7 +148,7 @@ impl Extractor {
         });
     }
 
-    /// Replaces the tokens by their runs of `n`. Fewer than that make one run.
+    /// Replaces the tokens by the hashes of their runs of `n`. Fewer than `n` tokens make one run.
     fn join_runs(&mut self, n: usize) {
         let n = n.min(self.features.len());
         if n > 1 {
@@ -181,9 +161,11 @@ impl Extractor {
         }
     }
 
+    /// Adds the hash of each run of `n` characters of the folded text, leaving out its spaces.
     fn push_char_runs(&mut self, n: usize) {
         let Self { features, folded: Folded { bytes, len }, .. } = self;
         dispatch!(self.level, simd => {
+            // First the spaces are squeezed out.
             let mut kept = 0;
             for start in (0..*len).step_by(32) {
                 let block = u8x32::from_slice(simd, &bytes[start..start + 32]);
@@ -192,7 +174,8 @@ impl Extractor {
                 block.compress(letters).store_slice(&mut bytes[kept..kept + 32]);
                 kept += letters.to_bitmask().count_ones() as usize;
             }
-            let short = |at, len: usize| hash_short(load(bytes, at) & !(u64::MAX << (8 * len)));
+            let short = |at, len| hash_short(swar::first_bytes(swar::load(bytes, at), len));
+            // In ASCII a character is a byte, so the characters' starts need no listing.
             if n < 8 && kept >= n && bytes[..kept].is_ascii() {
                 features.resize(kept - n + 1, 0);
                 for (at, feature) in features.iter_mut().enumerate() {
@@ -208,7 +191,22 @@ impl Extractor {
     }
 }
 
-/// Pushes `hash(start, length)` for each run of `n` characters. Fewer than that make one run.
+/// Clears the lowest set bit of `mask`, which must have one, and returns its position.
+#[inline(always)]
+fn pop_lowest_bit(mask: &mut u64) -> usize {
+    let position = mask.trailing_zeros() as usize;
+    *mask &= *mask - 1;
+    position
+}
+
+/// Returns whether a byte of UTF-8 starts a character. All other bytes look like `10xxxxxx`.
+#[inline(always)]
+fn starts_char(byte: u8) -> bool {
+    byte & 0b1100_0000 != 0b1000_0000
+}
+
+/// Adds `hash(start, length)` for each run of `n` characters of `text`, with both arguments in
+/// bytes. Fewer than `n` characters make one run.
 #[inline(always)]
 fn push_runs(text: &[u8], n: usize, features: &mut Vec<u64>, hash: impl Fn(usize, usize) -> u64) {
     // The characters' starts are listed where their hashes will go.
@@ -218,17 +216,19 @@ fn push_runs(text: &[u8], n: usize, features: &mut Vec<u64>, hash: impl Fn(usize
     let mut chars = 0;
     for (at, &byte) in text.iter().enumerate() {
         starts[chars] = at as u64;
-        chars += usize::from(byte & 0xc0 != 0x80);
+        chars += usize::from(starts_char(byte));
     }
     starts[chars] = text.len() as u64;
     let n = n.min(chars).max(1);
     let runs = chars + 1 - n;
     for i in 0..runs {
-        starts[i] = hash(starts[i] as usize, (starts[i + n] - starts[i]) as usize);
+        let (start, end) = (starts[i], starts[i + n]);
+        starts[i] = hash(start as usize, (end - start) as usize);
     }
     features.truncate(first + runs);
 }
 
+/// Adds the features of the word that `rest` starts with, which has eight bytes or more.
 #[inline(always)]
 fn push_long_word(simd: impl Simd, rest: &[u8], features: &mut Vec<u64>) {
     let mut len = 0;
@@ -238,16 +238,20 @@ fn push_long_word(simd: impl Simd, rest: &[u8], features: &mut Vec<u64>) {
             spaces => break &rest[..len + spaces.trailing_zeros() as usize],
         }
     };
-    let beyond_ascii = len > 0 || u8x32::from_slice(simd, &rest[..32]).simd_gt(0x7f).any_true();
-    if beyond_ascii && has_unspaced_script(word) {
+    // One vector rules out most words, and spares them the search for an unspaced script.
+    let maybe_unspaced = len > 0 || u8x32::from_slice(simd, &rest[..32]).simd_gt(0x7f).any_true();
+    if maybe_unspaced && has_unspaced_script(word) {
         push_runs(word, UNSPACED_RUN, features, |at, len| hash_token(&word[at..at + len]));
     } else {
         features.push(hash_bytes(word));
     }
 }
 
-/// Thai and Lao (U+0E00 to U+0EFF), Myanmar (U+1000 to U+10BF, less the Georgian at its end, which
-/// lower case has moved away), or Khmer (U+1780 to U+17FF).
+/// Returns whether `word` has a character of a script that writes no spaces between words.
+///
+/// Those are Thai and Lao (U+0E00 to U+0EFF), Myanmar (U+1000 to U+10BF, less the Georgian at its
+/// end, which lower case has moved away) and Khmer (U+1780 to U+17FF). The first two bytes of a
+/// character's UTF-8 tell which.
 fn has_unspaced_script(word: &[u8]) -> bool {
     word.windows(2)
         .any(|start| matches!(start, [0xe0, 0xb8..=0xbb] | [0xe1, 0x80..=0x82 | 0x9e..=0x9f]))
@@ -264,7 +268,7 @@ mod tests {
         WordNgrams(usize),
     }
 
-    /// The features as `docs/formats.md` describes them.
+    /// Returns a text's features as `docs/formats.md` describes them.
     fn reference(text: &str, kind: Features) -> Vec<u64> {
         fn runs<T>(items: &[T], n: usize) -> std::slice::Windows<'_, T> {
             items.windows(n.min(items.len()).max(1))
@@ -275,7 +279,8 @@ mod tests {
                     .map(|run| hash_token(String::from_iter(run).as_bytes())),
             )
         };
-        let unspaced = |c| matches!(c, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}');
+        let blocks = ['\u{E00}'..='\u{EFF}', '\u{1000}'..='\u{109F}', '\u{1780}'..='\u{17FF}'];
+        let unspaced = |c| blocks.iter().any(|block| block.contains(&c));
         let tokens = Vec::from_iter(words(text).iter().flat_map(|word| {
             match word.len() > 7 && word.contains(unspaced) {
                 true => char_runs(word, 3),
