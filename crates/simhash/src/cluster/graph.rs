@@ -8,30 +8,42 @@ use fearless_simd::{Level, dispatch};
 
 use crate::{Error, Fingerprint, Index, Scheme};
 
-/// Bounds the memory at about a gigabyte.
+/// The most pairs of neighbours in a graph, which bounds its memory at about a gigabyte.
 const MAX_PAIRS: u64 = 50_000_000;
 
+/// The distinct fingerprints of some texts, with an edge between each two that are neighbours.
 pub(super) struct Graph {
     /// The texts that have features, with each node's together and in order.
     texts: Vec<usize>,
     pub nodes: Vec<Node>,
 }
 
+/// A fingerprint, which stands for all the texts that have it.
 pub(super) struct Node {
     pub fingerprint: Fingerprint,
-    /// Its place in `texts`.
+    /// The place of the node's texts in [`Graph::texts`].
     span: Range<usize>,
-    /// Itself included, in order.
+    /// The indices of the neighbouring nodes, in order. A node is its own neighbour.
     pub neighbours: Vec<u32>,
 }
 
+/// One word of a sparse bit set, which lists only the words that are not zero.
+#[derive(Clone, Copy)]
+struct SparseWord {
+    /// The index that the word would have in a dense bit set.
+    index: usize,
+    bits: u64,
+}
+
 impl Node {
+    /// Returns the number of texts that have the node's fingerprint.
     pub fn len(&self) -> usize {
         self.span.len()
     }
 }
 
 impl Graph {
+    /// Builds the graph in which fingerprints within `radius` are neighbours.
     pub fn new(fingerprints: &[Fingerprint], scheme: Scheme, radius: u32) -> Result<Self, Error> {
         let mut texts =
             Vec::from_iter((0..fingerprints.len()).filter(|&text| fingerprints[text].has_features));
@@ -63,42 +75,49 @@ impl Graph {
         Ok(Self { texts, nodes })
     }
 
+    /// Returns the indices of a node's texts, in order.
     pub fn texts_of(&self, node: usize) -> &[usize] {
         &self.texts[self.nodes[node].span.clone()]
     }
 
-    /// A node's neighbouring texts, as the words of a bit set that are not zero, with their places.
-    fn neighbour_set(&self, node: &Node) -> Vec<(usize, u64)> {
-        let mut words: Vec<(usize, u64)> = Vec::new();
-        for position in
-            node.neighbours.iter().flat_map(|&other| self.nodes[other as usize].span.clone())
-        {
+    /// Returns a node's neighbouring texts, as a sparse bit set of their places in `self.texts`.
+    fn neighbour_set(&self, node: &Node) -> Vec<SparseWord> {
+        let mut words: Vec<SparseWord> = Vec::new();
+        let span_of = |&other: &u32| self.nodes[other as usize].span.clone();
+        for position in node.neighbours.iter().flat_map(span_of) {
+            let (index, bit) = (position / 64, 1 << (position % 64));
             match words.last_mut() {
-                Some((place, word)) if *place == position / 64 => *word |= 1 << (position % 64),
-                _ => words.push((position / 64, 1 << (position % 64))),
+                Some(word) if word.index == index => word.bits |= bit,
+                _ => words.push(SparseWord { index, bits: bit }),
             }
         }
         words
     }
 
-    /// Visits each two neighbouring nodes, with the number of neighbouring texts that they share
-    /// and the number that the one with more has.
+    /// Calls `visit` for each two neighbouring nodes, with the overlap of their neighbouring texts.
+    ///
+    /// ```text
+    /// for each node a, and each of its neighbours b < a:
+    ///     A, B = the texts that neighbour a, and those that neighbour b
+    ///     visit(a, b, |A ∩ B|, max(|A|, |B|))
+    /// ```
     pub fn for_each_overlap(&self, mut visit: impl FnMut(usize, usize, u32, u32)) {
         let sets = Vec::from_iter(self.nodes.iter().map(|node| self.neighbour_set(node)));
         let sizes = Vec::from_iter(
-            sets.iter().map(|set| set.iter().map(|(_, word)| word.count_ones()).sum::<u32>()),
+            sets.iter().map(|set| set.iter().map(|word| word.bits.count_ones()).sum::<u32>()),
         );
+        // Each node's set is spread out here in turn, for its neighbours' sets to be looked up in.
         let mut dense = vec![0; self.texts.len().div_ceil(64)];
         dispatch!(Level::new(), _ => for (a, node) in self.nodes.iter().enumerate() {
-            sets[a].iter().for_each(|&(place, word)| dense[place] = word);
+            sets[a].iter().for_each(|word| dense[word.index] = word.bits);
             for b in node.neighbours.iter().map(|&b| b as usize).take_while(|&b| b < a) {
                 let mut shared = 0;
-                for &(place, word) in &sets[b] {
-                    shared += (dense[place] & word).count_ones();
+                for word in &sets[b] {
+                    shared += (dense[word.index] & word.bits).count_ones();
                 }
                 visit(a, b, shared, sizes[a].max(sizes[b]));
             }
-            sets[a].iter().for_each(|&(place, _)| dense[place] = 0);
+            sets[a].iter().for_each(|word| dense[word.index] = 0);
         });
     }
 }

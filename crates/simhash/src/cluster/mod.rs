@@ -13,17 +13,19 @@ use crate::{Error, Features, Fingerprint, IdfModel, Scheme};
 use graph::Graph;
 use partition::partition;
 
-/// Short texts need all of them: at 64 bits, chance neighbours drown the real ones.
+/// The width of the fingerprints. Short texts need the widest: at 64 bits, chance neighbours drown
+/// the real ones.
 const BITS: u32 = 256;
 
-/// When two neighbours belong together.
+/// The rule for when two neighbours are linked into one cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Linkage {
-    /// When they have more than half their neighbours in common. This resists chains.
+    /// Two neighbours are linked if they have more than half their neighbours in common. This
+    /// resists chains.
     #[default]
     SharedNeighbours,
-    /// Always.
+    /// Two neighbours are always linked.
     ConnectedComponents,
 }
 
@@ -58,27 +60,29 @@ impl Default for Clusterer {
 }
 
 impl Clusterer {
-    /// The default settings.
+    /// Creates a clusterer with the default settings.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Neighbours differ in fewer than this many of 256 bits; 76 by default.
+    /// Sets the distance that texts must be under to be neighbours, out of 256 bits. The default is
+    /// 76.
     pub fn min_distance(self, min_distance: u32) -> Self {
         Self { min_distance, ..self }
     }
 
-    /// A text with fewer links than this joins a cluster but does not extend it; 1 by default.
+    /// Sets the number of links that a text needs to extend a cluster. A text with fewer can only
+    /// join one. The default is 1.
     pub fn min_density(self, min_density: u32) -> Self {
         Self { min_density, ..self }
     }
 
-    /// The most rounds to run; 10 by default. With 1 there is no feature iteration.
+    /// Sets the most rounds to run. The default is 10, and with 1 there is no feature iteration.
     pub fn max_rounds(self, max_rounds: u32) -> Self {
         Self { max_rounds, ..self }
     }
 
-    /// When neighbours are linked.
+    /// Sets the rule for when neighbours are linked. The default is [`Linkage::SharedNeighbours`].
     pub fn linkage(self, linkage: Linkage) -> Self {
         Self { linkage, ..self }
     }
@@ -86,7 +90,8 @@ impl Clusterer {
     /// Clusters texts by their words and pairs of words. A text without words stays alone.
     ///
     /// # Errors
-    /// If `min_distance` or `max_rounds` is 0, or there are over 50 million pairs of neighbours.
+    /// Fails if `min_distance` or `max_rounds` is 0, or if there are over 50 million pairs of
+    /// neighbours.
     pub fn cluster(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Clustering, Error> {
         self.iterate(&parallel::map(texts, Extractor::default, |extractor, text| {
             extractor.find_words_and_pairs(text.as_ref());
@@ -98,7 +103,8 @@ impl Clusterer {
     /// Clusters texts that you have cut into tokens.
     ///
     /// # Errors
-    /// As [`cluster`](Self::cluster).
+    /// Fails if `min_distance` or `max_rounds` is 0, or if there are over 50 million pairs of
+    /// neighbours.
     pub fn cluster_tokens(
         &self,
         texts: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
@@ -111,6 +117,8 @@ impl Clusterer {
         })))
     }
 
+    /// Runs rounds until the labels stop changing or the limit is reached. Each text is given as
+    /// the hashes of its distinct features.
     fn iterate(&self, texts: &[Vec<u64>]) -> Result<Clustering, Error> {
         Error::check(self.min_distance > 0, "minimum distance", "at least 1", 0)?;
         Error::check(self.max_rounds > 0, "number of rounds", "at least 1", 0)?;
@@ -118,14 +126,12 @@ impl Clusterer {
         texts.iter().for_each(|features| model.count(features));
         let scheme = Scheme::DEFAULT.with_bits(BITS)?;
         let round = |labels: &[usize]| {
-            let graph = Graph::new(
-                &refined_fingerprints(texts, labels, &model),
-                scheme,
-                self.min_distance - 1,
-            )?;
+            let fingerprints = refined_fingerprints(texts, labels, &model);
+            let graph = Graph::new(&fingerprints, scheme, self.min_distance - 1)?;
             Ok::<_, Error>(partition(&graph, texts.len(), self.linkage, self.min_density))
         };
 
+        // At first each text is a cluster of its own.
         let mut clustering = round(&Vec::from_iter(0..texts.len()))?;
         while !clustering.converged && clustering.rounds < self.max_rounds {
             let next = round(&clustering.labels)?;
@@ -139,10 +145,15 @@ impl Clusterer {
     }
 }
 
-/// Each text's fingerprint, given the clusters so far.
+/// Returns each text's fingerprint, given the clusters so far.
 ///
-/// A feature's IDF is multiplied by one plus the share of the text's cluster that has it, which
-/// draws a text towards what its cluster agrees on. Replacing its features by the majority's
+/// In a cluster of 9, a feature that all texts have weighs 18 times its IDF, and a unique one 10:
+///
+/// ```text
+/// weight = IDF * (texts in the cluster + texts in the cluster that have the feature)
+/// ```
+///
+/// That draws a text towards what its cluster agrees on. Replacing its features by the majority's
 /// scores worse, because a wrong member can then never leave.
 fn refined_fingerprints(
     texts: &[Vec<u64>],
@@ -151,25 +162,19 @@ fn refined_fingerprints(
 ) -> Vec<Fingerprint> {
     let mut sizes = vec![0; texts.len()];
     labels.iter().for_each(|&label| sizes[label] += 1);
+    // This counts the texts that have each (label, feature). Clusters of one text are left out.
     let mut holders: HashMap<(usize, u64), i64> = HashMap::default();
     for (features, &label) in texts.iter().zip(labels).filter(|&(_, &label)| sizes[label] > 1) {
         features.iter().for_each(|&feature| *holders.entry((label, feature)).or_default() += 1);
     }
-    parallel::map(
-        &Vec::from_iter(texts.iter().zip(labels)),
-        Vec::new,
-        |weights, &(features, &label)| {
-            let support = |feature| sizes[label] + holders.get(&(label, feature)).unwrap_or(&1);
-            weights.clear();
-            weights
-                .extend(features.iter().map(|&feature| model.weight(feature) * support(feature)));
-            let words = vote(Level::new(), features, Some(weights), BITS, Tie::Zero);
-            Fingerprint {
-                has_features: !features.is_empty(),
-                ..Fingerprint::unchecked(words, BITS)
-            }
-        },
-    )
+    let labelled = Vec::from_iter(texts.iter().zip(labels));
+    parallel::map(&labelled, Vec::new, |weights, &(features, &label)| {
+        let support = |feature| sizes[label] + holders.get(&(label, feature)).unwrap_or(&1);
+        weights.clear();
+        weights.extend(features.iter().map(|&feature| model.weight(feature) * support(feature)));
+        let words = vote(Level::new(), features, Some(weights), BITS, Tie::Zero);
+        Fingerprint { has_features: !features.is_empty(), ..Fingerprint::unchecked(words, BITS) }
+    })
 }
 
 /// The clusters that a [`Clusterer`] found. Each list has a value for each text.
@@ -183,27 +188,31 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    /// The position of the first text of its cluster. To deduplicate, keep those that name themselves.
+    /// Returns, for each text, the position of the first text of its cluster.
+    ///
+    /// To deduplicate, keep the texts whose label is their own position.
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
 
-    /// How many other texts it is linked to.
+    /// Returns, for each text, the number of other texts that it is linked to.
     pub fn densities(&self) -> &[u32] {
         &self.densities
     }
 
-    /// The share of neighbours that it has in common with its best link, or 0 without a link.
+    /// Returns, for each text, the share of neighbours that it has in common with its best link, or
+    /// 0 if it has no link.
     pub fn similarities(&self) -> &[f32] {
         &self.similarities
     }
 
-    /// How many rounds ran.
+    /// Returns the number of rounds that ran.
     pub fn rounds(&self) -> u32 {
         self.rounds
     }
 
-    /// Whether the last round changed nothing. If not, the limit on rounds ended it.
+    /// Returns whether the last round changed nothing. If not, the limit on rounds ended the
+    /// clustering.
     pub fn converged(&self) -> bool {
         self.converged
     }

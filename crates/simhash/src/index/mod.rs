@@ -13,7 +13,7 @@ use crate::{Error, Fingerprint, Scheme};
 pub(crate) use scan::distance;
 use store::Store;
 
-/// Rows are 32-bit.
+/// The most entries that an index can hold, because its tables keep row numbers in 32 bits.
 const MAX_ENTRIES: usize = u32::MAX as usize;
 
 /// Finds the fingerprints near a query. Its answers are exactly those of a scan.
@@ -38,6 +38,7 @@ pub struct Index {
     stores: Stores,
 }
 
+/// The store of an index, by the number of 64-bit words in a fingerprint.
 #[derive(Clone)]
 enum Stores {
     One(Store<1>),
@@ -57,26 +58,27 @@ macro_rules! with_store {
 }
 use with_store;
 
-/// An entry near a query. They sort by distance, then by id.
+/// An entry near a query. Matches sort by distance, then by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Match {
-    /// In how many bits it differs from the query.
+    /// The number of bits in which the entry's fingerprint differs from the query.
     pub distance: u32,
-    /// Its id.
+    /// The id of the entry.
     pub id: u64,
 }
 
-/// Two entries near each other. They sort by distance, then by ids.
+/// Two entries near each other. Pairs sort by distance, then by ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pair {
-    /// In how many bits they differ.
+    /// The number of bits in which the two entries' fingerprints differ.
     pub distance: u32,
-    /// Their ids, the smaller first.
+    /// The ids of the two entries, the smaller first.
     pub ids: [u64; 2],
 }
 
 impl Index {
-    /// An empty index, tuned for queries within `radius`. Other radii are answered exactly too.
+    /// Creates an empty index, tuned for queries within `radius`. Other radii are answered exactly
+    /// too.
     pub fn new(scheme: Scheme, radius: u32) -> Self {
         let (bits, radius) = (scheme.bits(), radius.min(scheme.bits()));
         let stores = match bits {
@@ -87,54 +89,60 @@ impl Index {
         Self { scheme, scheme_tag: scheme.tag(), radius, stores }
     }
 
-    /// The scheme of its fingerprints.
+    /// Returns the scheme of the fingerprints in the index.
     pub fn scheme(&self) -> Scheme {
         self.scheme
     }
 
-    /// The radius that it is tuned for.
+    /// Returns the radius that the index is tuned for.
     pub fn radius(&self) -> u32 {
         self.radius
     }
 
-    /// How many entries it has.
+    /// Returns the number of entries.
     pub fn len(&self) -> usize {
         with_store!(&self.stores, |store| store.len())
     }
 
-    /// Whether it has none.
+    /// Returns whether the index has no entries.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Its entries, in no particular order.
+    /// Returns the entries as (id, fingerprint), in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, Fingerprint)> {
         let entries: Box<dyn Iterator<Item = _> + Send> = with_store!(&self.stores, |store| {
-            Box::new(store.entries().map(|(print, id)| (id, store.to_fingerprint(print))))
+            Box::new(store.entries().map(|(signature, id)| (id, store.to_fingerprint(signature))))
         });
         entries.map(|(id, fingerprint)| {
             (id, Fingerprint { scheme_tag: self.scheme_tag, ..fingerprint })
         })
     }
 
+    /// Fails if the fingerprint has another width or scheme than the index.
     fn check(&self, fingerprint: Fingerprint) -> Result<(), Error> {
         fingerprint.check_comparable(self.scheme.bits(), self.scheme_tag)
     }
 
-    /// Adds an entry. True if it was not there yet.
+    /// Adds an entry, and returns whether it was new.
     ///
     /// # Errors
-    /// If the fingerprint has another width or scheme, or the index is full.
+    /// Fails if the fingerprint has another width or scheme than the index, or if the index is
+    /// full.
     pub fn insert(&mut self, id: u64, fingerprint: Fingerprint) -> Result<bool, Error> {
         self.check(fingerprint)?;
         check_room(self.len(), 1)?;
-        Ok(with_store!(&mut self.stores, |store| store.insert((store.to_print(fingerprint), id))))
+        Ok(with_store!(&mut self.stores, |store| {
+            let entry = (store.to_signature(fingerprint), id);
+            store.insert(entry)
+        }))
     }
 
     /// Adds many entries, far quicker than one by one, and returns how many were new.
     ///
     /// # Errors
-    /// As [`insert`](Self::insert); then nothing is added.
+    /// Fails if any fingerprint has another width or scheme than the index, or if the entries do
+    /// not fit. Nothing is added then.
     pub fn insert_many(
         &mut self,
         entries: impl IntoIterator<Item = (u64, Fingerprint)>,
@@ -142,6 +150,7 @@ impl Index {
         self.try_insert_many(entries.into_iter().map(Ok))
     }
 
+    /// Adds all the entries and returns how many were new, or adds none if any is an error.
     fn try_insert_many(
         &mut self,
         entries: impl Iterator<Item = Result<(u64, Fingerprint), Error>>,
@@ -155,7 +164,7 @@ impl Index {
             for entry in entries {
                 let (id, fingerprint) = entry?;
                 fingerprint.check_comparable(bits, scheme_tag)?;
-                checked.push((store.to_print(fingerprint), id));
+                checked.push((store.to_signature(fingerprint), id));
             }
             check_room(before, checked.len())?;
             store.insert_many(checked);
@@ -166,7 +175,8 @@ impl Index {
     /// Adds the entries of `other`.
     ///
     /// # Errors
-    /// If it has another width or scheme, or this index is full; then nothing is added.
+    /// Fails if `other` has another width or scheme, or if its entries do not fit. Nothing is added
+    /// then.
     pub fn union_with(&mut self, other: &Self) -> Result<(), Error> {
         self.check(Fingerprint {
             scheme_tag: other.scheme_tag,
@@ -175,13 +185,16 @@ impl Index {
         self.insert_many(other.iter()).map(drop)
     }
 
-    /// Whether it has this entry.
+    /// Returns whether the index has an entry with this id and fingerprint.
     ///
     /// # Errors
-    /// If the fingerprint has another width or scheme.
+    /// Fails if the fingerprint has another width or scheme than the index.
     pub fn contains(&self, id: u64, fingerprint: Fingerprint) -> Result<bool, Error> {
         self.check(fingerprint)?;
-        Ok(with_store!(&self.stores, |store| store.contains(&(store.to_print(fingerprint), id))))
+        Ok(with_store!(&self.stores, |store| {
+            let entry = (store.to_signature(fingerprint), id);
+            store.contains(&entry)
+        }))
     }
 
     /// Removes all entries.
@@ -189,37 +202,42 @@ impl Index {
         *self = Self::new(self.scheme, self.radius);
     }
 
-    /// Removes an entry. True if it was there.
+    /// Removes an entry, and returns whether it was there.
     ///
     /// # Errors
-    /// If the fingerprint has another width or scheme.
+    /// Fails if the fingerprint has another width or scheme than the index.
     pub fn remove(&mut self, id: u64, fingerprint: Fingerprint) -> Result<bool, Error> {
         self.check(fingerprint)?;
-        Ok(with_store!(&mut self.stores, |store| store.remove(&(store.to_print(fingerprint), id))))
+        Ok(with_store!(&mut self.stores, |store| {
+            let entry = (store.to_signature(fingerprint), id);
+            store.remove(&entry)
+        }))
     }
 
-    /// The entries at distance `radius` or less, closest first.
+    /// Returns the entries at distance `radius` or less from `query`, closest first.
     ///
     /// # Errors
-    /// If the query has another width or scheme.
+    /// Fails if the query has another width or scheme than the index.
     pub fn within(&self, query: Fingerprint, radius: u32) -> Result<Vec<Match>, Error> {
         self.check(query)?;
-        Ok(with_store!(&self.stores, |store| store
-            .within(&store.to_print(query), radius.min(query.bits()))))
+        let radius = radius.min(query.bits());
+        Ok(with_store!(&self.stores, |store| store.within(&store.to_signature(query), radius)))
     }
 
-    /// The `count` closest entries, closest first. Among equals, the smaller id wins.
+    /// Returns the `count` entries closest to `query`, closest first. Among equals, the smaller id
+    /// wins.
     ///
     /// # Errors
-    /// If the query has another width or scheme.
+    /// Fails if the query has another width or scheme than the index.
     pub fn nearest(&self, query: Fingerprint, count: usize) -> Result<Vec<Match>, Error> {
         self.check(query)?;
-        Ok(with_store!(&self.stores, |store| store.nearest(&store.to_print(query), count)))
+        Ok(with_store!(&self.stores, |store| store.nearest(&store.to_signature(query), count)))
     }
 
-    /// All pairs of entries at distance `radius` or less, closest first.
+    /// Returns all pairs of entries at distance `radius` or less, closest first.
     ///
-    /// n equal fingerprints make n²/2 pairs; if there may be many, use [`for_each_pair`](Self::for_each_pair).
+    /// A thousand equal fingerprints make half a million pairs. If there may be many, use
+    /// [`for_each_pair`](Self::for_each_pair).
     pub fn pairs(&self, radius: u32) -> Vec<Pair> {
         let mut pairs = Vec::new();
         self.for_each_pair(radius, |pair| {
@@ -230,13 +248,15 @@ impl Index {
         pairs
     }
 
-    /// Visits the same pairs in no particular order, until `visit` breaks.
+    /// Visits each pair of entries at distance `radius` or less, in no particular order, until
+    /// `visit` breaks.
     pub fn for_each_pair(&self, radius: u32, mut visit: impl FnMut(Pair) -> ControlFlow<()>) {
         let radius = radius.min(self.scheme.bits());
         with_store!(&self.stores, |store| store.pairs(radius, |pair| visit(pair).is_continue()));
     }
 }
 
+/// Fails if an index of `len` entries has no room for `more`.
 fn check_room(len: usize, more: usize) -> Result<(), Error> {
     match more <= MAX_ENTRIES - len {
         true => Ok(()),

@@ -5,14 +5,14 @@
 //! in fewer bits than its quota. With k + 1 tables each quota is 1, and a query reads one bucket a
 //! table, as in Manku, Jain and Das Sarma (2007). With fewer, it reads nearby buckets too.
 
-use super::scan::Print;
+use super::scan::Signature;
 
 const MAX_TABLES: u32 = 16;
 const MAX_KEY_BITS: u32 = 24;
 /// Finding a bucket costs as much as comparing this many words.
 const BUCKET_COST: f64 = 100.0;
 
-/// The bits that are a table's key, counted from the most significant.
+/// The bits of a signature that are a table's key, counted from the most significant.
 #[derive(Clone, Copy)]
 pub(super) struct Block {
     pub start: u32,
@@ -20,11 +20,14 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// Returns this block's bits of `signature`, which number its bucket.
     #[inline(always)]
-    pub fn key<const W: usize>(self, print: &Print<W>) -> usize {
+    pub fn key<const W: usize>(self, signature: &Signature<W>) -> usize {
         let word = (self.start / 64) as usize;
-        let next = print.get(word + 1).copied().unwrap_or(0);
-        let window = print[word] << (self.start % 64) | next.unbounded_shr(64 - self.start % 64);
+        let next = signature.get(word + 1).copied().unwrap_or(0);
+        // A block may straddle two words. The window is the 64 bits from its start on.
+        let offset = self.start % 64;
+        let window = signature[word] << offset | next.unbounded_shr(64 - offset);
         (window >> (64 - self.bits)) as usize
     }
 
@@ -33,13 +36,16 @@ impl Block {
         if quota > 0 {
             visit(key);
         }
-        for bit in 0..if quota > 1 { self.bits } else { 0 } {
+        // Each further flip is of a lower bit than the last, so no key is visited twice.
+        let flippable_bits = if quota > 1 { self.bits } else { 0 };
+        for bit in 0..flippable_bits {
             Self { bits: bit, ..self }.near(key ^ 1 << bit, quota - 1, visit);
         }
     }
 
-    /// How many keys [`near`](Self::near) visits.
+    /// Returns the number of keys that [`near`](Self::near) visits.
     pub fn count_near(self, quota: u32) -> f64 {
+        // `ways` is the binomial coefficient C(bits, flips).
         let (mut count, mut ways) = (0.0, 1.0);
         for flips in 0..quota.min(self.bits + 1) {
             count += ways;
@@ -49,12 +55,15 @@ impl Block {
     }
 }
 
+/// Returns one table's share of `radius + 1`. For example, three tables at radius 6 have the quotas
+/// 3, 2 and 2.
 #[inline(always)]
 pub(super) fn quota(table: usize, tables: usize, radius: u32) -> u32 {
     (radius + (tables - table) as u32) / tables as u32
 }
 
-/// What a query through these tables costs, as a share of a scan, if fingerprints are uniform.
+/// Returns what a query through these tables costs, as a share of a scan of `len` signatures of
+/// `words` words each. The estimate assumes that signatures are uniform.
 pub(super) fn cost(
     blocks: impl ExactSizeIterator<Item = Block>,
     len: usize,
@@ -63,13 +72,15 @@ pub(super) fn cost(
 ) -> f64 {
     let (tables, scan) = (blocks.len(), (len * words) as f64);
     let costs = blocks.enumerate().map(|(table, block)| {
-        block.count_near(quota(table, tables, radius))
-            * (BUCKET_COST + scan / f64::from(1 << block.bits))
+        let buckets = block.count_near(quota(table, tables, radius));
+        let words_per_bucket = scan / f64::from(1 << block.bits);
+        buckets * (BUCKET_COST + words_per_bucket)
     });
     if tables == 0 { 1.0 } else { costs.sum::<f64>() / scan }
 }
 
-/// The quickest tables for `len` fingerprints and this radius. None, if a scan is quickest.
+/// Returns the blocks of the quickest tables for `len` fingerprints and this radius. There are none
+/// if a scan is quickest.
 pub(super) fn choose(len: usize, bits: u32, radius: u32) -> Vec<Block> {
     // Buckets of fewer than a handful only take more memory.
     let most_key_bits = (len / 4).max(2).ilog2().min(MAX_KEY_BITS);
@@ -80,7 +91,7 @@ pub(super) fn choose(len: usize, bits: u32, radius: u32) -> Vec<Block> {
         })
     };
     let cost = |tables| cost(blocks(tables), len.max(1), bits.div_ceil(64) as usize, radius);
-    let best =
-        (0..=MAX_TABLES.min(radius + 1).min(bits)).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+    let most_tables = MAX_TABLES.min(radius + 1).min(bits);
+    let best = (0..=most_tables).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
     blocks(best.unwrap_or(0)).collect()
 }

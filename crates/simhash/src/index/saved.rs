@@ -30,7 +30,8 @@ impl Index {
     /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    /// Fails if the stream does, or if its bytes are damaged, hold something else, or do not fit in
+    /// memory.
     pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
         Self::load(Source::Stream(&mut stream))
     }
@@ -47,18 +48,16 @@ impl Index {
         let mut index = Self::new(scheme, radius as u32);
         let entries = words.chunks_exact(entry_words).map(|entry| {
             let words = std::array::from_fn(|i| entry.get(1 + i).copied().unwrap_or(0));
-            Ok((
-                entry[0],
-                Fingerprint::from_words(words, scheme.bits())
-                    .map_err(|_| FormatError::Invalid("fingerprint"))?,
-            ))
+            let fingerprint = Fingerprint::from_words(words, scheme.bits())
+                .map_err(|_| FormatError::Invalid("fingerprint"))?;
+            Ok((entry[0], fingerprint))
         });
         index.try_insert_many(entries)?;
         Ok(index)
     }
 }
 
-/// The id, then the fingerprint.
+/// Returns the number of words in a saved entry: one for the id, then those of the fingerprint.
 fn entry_words(scheme: Scheme) -> usize {
     1 + scheme.bits().div_ceil(64) as usize
 }
@@ -77,9 +76,9 @@ impl Save for Index {
     fn write_body(&self, body: &mut Body<'_>) {
         with_store!(&self.stores, |store| {
             let run = store.compacted();
-            let words = run.entries().flat_map(|(print, id)| {
+            let words = run.entries().flat_map(|(signature, id)| {
                 [id].into_iter()
-                    .chain(store.to_fingerprint(print).words)
+                    .chain(store.to_fingerprint(signature).words)
                     .take(entry_words(self.scheme))
             });
             body.write_each(words.map(u64::to_le_bytes));

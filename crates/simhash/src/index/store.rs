@@ -7,23 +7,25 @@ use std::borrow::Cow;
 use std::collections::BinaryHeap;
 
 use super::run::{Entry, Run};
-use super::scan::Print;
+use super::scan::Signature;
 use super::{Match, Pair};
 use crate::Fingerprint;
 
-/// How many entries wait in the list. Scanning them costs about as much as asking one run.
+/// The number of entries at which the list of recent inserts becomes a run. Scanning them costs
+/// about as much as asking one run.
 const RECENT: usize = 512;
 /// Each run is more than this many times as large as the next.
 const RUN_RATIO: usize = 6;
 
+/// The entries of an index whose fingerprints take `W` words.
 #[derive(Clone)]
 pub(super) struct Store<const W: usize> {
     bits: u32,
     /// The radius that tables are chosen for.
     radius: u32,
-    /// Largest first. No entry is live in two places.
+    /// The sorted runs, largest first. No entry is live in two places.
     runs: Vec<Run<W>>,
-    /// Has no tables and no removed rows.
+    /// The latest inserts, as a run that has no tables and no removed rows.
     recent: Run<W>,
 }
 
@@ -32,16 +34,18 @@ impl<const W: usize> Store<W> {
         Self { bits, radius, runs: Vec::new(), recent: Run::default() }
     }
 
+    /// Returns a fingerprint with its words reversed, and shifted up to the top of `W` words.
     #[inline]
-    pub fn to_print(&self, fingerprint: Fingerprint) -> Print<W> {
+    pub fn to_signature(&self, fingerprint: Fingerprint) -> Signature<W> {
         let (words, shift) = (fingerprint.words, 64 * W as u32 - self.bits);
-        let below = |i: usize| if i > 0 { words[i - 1].unbounded_shr(64 - shift) } else { 0 };
-        std::array::from_fn(|i| words[W - 1 - i] << shift | below(W - 1 - i))
+        let carried_up = |i: usize| if i > 0 { words[i - 1].unbounded_shr(64 - shift) } else { 0 };
+        std::array::from_fn(|i| words[W - 1 - i] << shift | carried_up(W - 1 - i))
     }
 
-    pub fn to_fingerprint(&self, print: Print<W>) -> Fingerprint {
+    /// Returns the fingerprint that [`to_signature`](Self::to_signature) made `signature` from.
+    pub fn to_fingerprint(&self, signature: Signature<W>) -> Fingerprint {
         let shift = 64 * W as u32 - self.bits;
-        let word = |i: usize| if i < W { print[W - 1 - i] } else { 0 };
+        let word = |i: usize| if i < W { signature[W - 1 - i] } else { 0 };
         Fingerprint::unchecked(
             std::array::from_fn(|i| word(i) >> shift | word(i + 1).unbounded_shl(64 - shift)),
             self.bits,
@@ -64,11 +68,12 @@ impl<const W: usize> Store<W> {
         self.all_runs().any(|run| run.find(entry).is_ok_and(|row| !run.removed.contains(row)))
     }
 
+    /// Adds an entry, and returns whether it was new.
     pub fn insert(&mut self, entry: Entry<W>) -> bool {
         let (false, Err(row)) = (self.contains(&entry), self.recent.find(&entry)) else {
             return false;
         };
-        self.recent.prints.insert(row, entry.0);
+        self.recent.signatures.insert(row, entry.0);
         self.recent.ids.insert(row, entry.1);
         if self.recent.len() >= RECENT {
             self.add_run(Vec::new());
@@ -84,6 +89,7 @@ impl<const W: usize> Store<W> {
         }
     }
 
+    /// Builds one run from `entries`, the recent inserts and the runs that are not much larger.
     fn add_run(&mut self, mut entries: Vec<Entry<W>>) {
         if self.len() > 0 {
             entries.retain(|entry| !self.contains(entry));
@@ -96,9 +102,10 @@ impl<const W: usize> Store<W> {
         self.runs.push(Run::build(entries, self.bits, self.radius));
     }
 
+    /// Removes an entry, and returns whether it was there.
     pub fn remove(&mut self, entry: &Entry<W>) -> bool {
         if let Ok(row) = self.recent.find(entry) {
-            self.recent.prints.remove(row);
+            self.recent.signatures.remove(row);
             self.recent.ids.remove(row);
             return true;
         }
@@ -106,6 +113,7 @@ impl<const W: usize> Store<W> {
             if let Some(row) = run.find(entry).ok().filter(|&row| !run.removed.contains(row)) {
                 run.removed.grow_and_insert(row);
                 run.removed_count += 1;
+                // A run is rebuilt once more than half its rows are removed.
                 if run.removed_count > run.len() {
                     *run = Run::build(run.entries().collect(), self.bits, self.radius);
                 }
@@ -115,7 +123,7 @@ impl<const W: usize> Store<W> {
         false
     }
 
-    /// All the entries as one run without removed rows.
+    /// Returns all the entries as one run without removed rows.
     pub fn compacted(&self) -> Cow<'_, Run<W>> {
         match self.all_runs().find(|run| run.len() == self.len() && run.removed_count == 0) {
             Some(run) => Cow::Borrowed(run),
@@ -123,7 +131,8 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    pub fn within(&self, query: &Print<W>, radius: u32) -> Vec<Match> {
+    /// Returns the entries within `radius` of `query`, closest first.
+    pub fn within(&self, query: &Signature<W>, radius: u32) -> Vec<Match> {
         let mut matches = Vec::new();
         for run in self.all_runs() {
             run.search(query, radius, |id, distance| {
@@ -135,8 +144,10 @@ impl<const W: usize> Store<W> {
         matches
     }
 
-    /// Widens the search while the tables help, and then scans with a bound that tightens.
-    pub fn nearest(&self, query: &Print<W>, count: usize) -> Vec<Match> {
+    /// Returns the `count` entries closest to `query`, closest first.
+    ///
+    /// The search widens while the tables help, and then becomes a scan with a bound that tightens.
+    pub fn nearest(&self, query: &Signature<W>, count: usize) -> Vec<Match> {
         let mut radius = self.radius;
         loop {
             if !self.runs.first().is_some_and(|run| run.tables_help(radius)) {
@@ -151,10 +162,11 @@ impl<const W: usize> Store<W> {
                     } else if let Some(mut worst) = best.peek_mut() {
                         *worst = found.min(*worst);
                     }
-                    bound = best
-                        .peek()
-                        .filter(|_| best.len() == count)
-                        .map_or(bound, |worst| worst.distance);
+                    if best.len() == count
+                        && let Some(worst) = best.peek()
+                    {
+                        bound = worst.distance;
+                    }
                     bound
                 });
             }
@@ -165,11 +177,12 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    pub fn pairs(&self, radius: u32, mut hit: impl FnMut(Pair) -> bool) {
+    /// Calls `visit` with each pair of entries within `radius`, until it returns false.
+    pub fn pairs(&self, radius: u32, mut visit: impl FnMut(Pair) -> bool) {
         let run = self.compacted();
         run.pairs(radius, |a, b, distance| {
             let (a, b) = (run.ids[a], run.ids[b]);
-            hit(Pair { distance, ids: [a.min(b), a.max(b)] })
+            visit(Pair { distance, ids: [a.min(b), a.max(b)] })
         });
     }
 }
