@@ -2,18 +2,18 @@
 
 use crate::{FormatError, Scheme};
 
-/// Why something could not be hashed, parsed, compared, indexed or opened.
+/// The reason why something could not be hashed, parsed, compared, indexed or opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A whole-number parameter is out of range.
     #[error("the {name} must be {allowed}, not {value}")]
     Parameter {
-        /// Which one.
+        /// The name of the parameter.
         name: &'static str,
-        /// What it may be.
+        /// The values that the parameter may have, in words.
         allowed: &'static str,
-        /// What it was.
+        /// The value that was given.
         value: u64,
     },
     /// No scheme has this name.
@@ -46,12 +46,12 @@ pub enum Error {
     /// The value has more bits than the width.
     #[error("the value does not fit in {0} bits")]
     Overflow(u32),
-    /// More than a stated limit.
+    /// There are more entries or pairs than a stated limit allows.
     #[error("more than {limit} {what}")]
     TooMany {
-        /// What there is too much of.
+        /// The things of which there are too many.
         what: &'static str,
-        /// The limit.
+        /// The largest number that is allowed.
         limit: u64,
     },
     /// Saved bytes are damaged, or hold something else.
@@ -60,6 +60,7 @@ pub enum Error {
 }
 
 impl Error {
+    /// Fails with [`Error::Parameter`] unless `valid` is true.
     pub(crate) fn check(
         valid: bool,
         name: &'static str,

@@ -23,19 +23,20 @@ use crate::Error;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Fingerprint {
-    /// Least significant first. Bits beyond the width are clear.
+    /// The fingerprint's words, least significant first. Bits beyond the width are clear.
     pub(crate) words: [u64; 4],
     pub(crate) bits: u16,
     pub(crate) has_features: bool,
-    /// Zero if unknown.
+    /// The tag of the scheme that made the fingerprint, or zero if that is unknown.
     pub(crate) scheme_tag: u32,
 }
 
 impl Fingerprint {
-    /// From words, least significant first.
+    /// Creates a fingerprint of `bits` bits from its words, least significant first.
     ///
     /// # Errors
-    /// If there is no such width, or the value does not fit in it.
+    /// Fails if `bits` is neither 256 nor from 1 to 128, or if the value does not fit in that many
+    /// bits.
     pub fn from_words(words: [u64; 4], bits: u32) -> Result<Self, Error> {
         Error::check(matches!(bits, 1..=128 | 256), "width", "from 1 to 128, or 256", bits)?;
         if truncate(words, bits) != words {
@@ -44,39 +45,44 @@ impl Fingerprint {
         Ok(Self::unchecked(words, bits))
     }
 
+    /// Creates a fingerprint of an unknown scheme, trusting that `words` fit in a valid width.
     #[inline]
     pub(crate) fn unchecked(words: [u64; 4], bits: u32) -> Self {
         Self { words, bits: bits as u16, has_features: true, scheme_tag: 0 }
     }
 
-    /// From an integer, at any width.
+    /// Creates a fingerprint of `bits` bits from an integer.
     ///
     /// # Errors
-    /// As [`from_words`](Self::from_words).
+    /// Fails if `bits` is neither 256 nor from 1 to 128, or if the value does not fit in that many
+    /// bits.
     pub fn from_u128(value: u128, bits: u32) -> Result<Self, Error> {
         Self::from_words(Self::from(value).words, bits)
     }
 
-    /// From hexadecimal digits of either case.
+    /// Parses a fingerprint of `bits` bits from hexadecimal digits of either case.
     ///
     /// # Errors
-    /// As [`from_words`](Self::from_words), and if there is anything but digits.
+    /// Fails if `text` is empty or has anything but digits, if `bits` is neither 256 nor from 1 to
+    /// 128, or if the value does not fit in that many bits.
     pub fn from_hex(text: &str, bits: u32) -> Result<Self, Error> {
         Self::from_text(text, 16, bits)
     }
 
-    /// From decimal digits, as Python prints a fingerprint.
+    /// Parses a fingerprint of `bits` bits from decimal digits, as Python prints one.
     ///
     /// # Errors
-    /// As [`from_hex`](Self::from_hex).
+    /// Fails if `text` is empty or has anything but digits, if `bits` is neither 256 nor from 1 to
+    /// 128, or if the value does not fit in that many bits.
     pub fn from_decimal(text: &str, bits: u32) -> Result<Self, Error> {
         Self::from_text(text, 10, bits)
     }
 
-    /// From big-endian bytes.
+    /// Creates a fingerprint of `bits` bits from big-endian bytes.
     ///
     /// # Errors
-    /// As [`from_words`](Self::from_words).
+    /// Fails if `bits` is neither 256 nor from 1 to 128, or if the value does not fit in that many
+    /// bits.
     pub fn from_bytes(bytes: &[u8], bits: u32) -> Result<Self, Error> {
         Self::from_digits(bytes.iter().map(|&byte| byte.into()), 256, bits)
     }
@@ -88,6 +94,7 @@ impl Fingerprint {
         Self::from_digits(text.chars().filter_map(|c| c.to_digit(base)), base, bits)
     }
 
+    /// Creates a fingerprint from its digits in `base`, most significant first.
     fn from_digits(digits: impl Iterator<Item = u32>, base: u32, bits: u32) -> Result<Self, Error> {
         let mut words = [0; 4];
         for digit in digits {
@@ -102,12 +109,12 @@ impl Fingerprint {
         Self::from_words(words, bits)
     }
 
-    /// Its words, least significant first.
+    /// Returns the fingerprint's words, least significant first.
     pub fn to_words(self) -> [u64; 4] {
         self.words
     }
 
-    /// Lower-case hexadecimal, with leading zeroes up to the width.
+    /// Returns the fingerprint in lower-case hexadecimal, with leading zeroes up to its width.
     pub fn to_hex(self) -> String {
         let nibble = |i: usize| (self.words[i / 16] >> (4 * (i % 16))) as u32 & 15;
         (0..self.bits.div_ceil(4).into())
@@ -116,8 +123,9 @@ impl Fingerprint {
             .collect()
     }
 
-    /// Decimal, as Python prints a fingerprint.
+    /// Returns the fingerprint in decimal, as Python prints one.
     pub fn to_decimal(self) -> String {
+        // 10^19 is the largest power of ten in a word. Each long division by it yields 19 digits.
         const GROUP: u128 = 10u128.pow(19);
         let (mut words, mut groups) = (self.words, Vec::new());
         while words[1..] != [0; 3] {
@@ -133,7 +141,7 @@ impl Fingerprint {
         })
     }
 
-    /// Big-endian bytes, as many as the width needs.
+    /// Returns the fingerprint as big-endian bytes, as many as its width needs.
     pub fn to_bytes(self) -> Vec<u8> {
         (0..usize::from(self.bits.div_ceil(8)))
             .rev()
@@ -141,35 +149,39 @@ impl Fingerprint {
             .collect()
     }
 
-    /// Its width.
+    /// Returns the fingerprint's width, in bits.
     pub fn bits(self) -> u32 {
         self.bits.into()
     }
 
-    /// False if it was made from nothing: a text without words, or an empty list of features.
+    /// Returns false if the fingerprint was made from nothing: a text without words, or an empty
+    /// list of features.
     pub fn has_features(self) -> bool {
         self.has_features
     }
 
-    /// In how many bits the two differ.
+    /// Returns the Hamming distance: the number of bits in which the two fingerprints differ.
     ///
     /// # Errors
-    /// If they differ in width or scheme.
+    /// Fails if the fingerprints differ in width or scheme.
     #[inline]
     pub fn distance(self, other: Self) -> Result<u32, Error> {
         self.check_comparable(other.bits(), other.scheme_tag)?;
         Ok(crate::index::distance(&self.words, &other.words))
     }
 
-    /// The share of bits in which the two agree: 1 for equal texts, and near 0.5 for unrelated
-    /// ones. The cosine of their feature vectors is about cos(π(1 − similarity)).
+    /// Returns the share of bits in which the two fingerprints agree: 1 for equal texts, and near
+    /// 0.5 for unrelated ones.
+    ///
+    /// The cosine of the texts' feature vectors is about `cos(π * (1 - similarity))`.
     ///
     /// # Errors
-    /// As [`distance`](Self::distance).
+    /// Fails if the fingerprints differ in width or scheme.
     pub fn similarity(self, other: Self) -> Result<f64, Error> {
         Ok(f64::from(self.bits() - self.distance(other)?) / f64::from(self.bits))
     }
 
+    /// Fails unless the fingerprint has this width and scheme. An unknown scheme matches any.
     #[inline]
     pub(crate) fn check_comparable(self, bits: u32, scheme_tag: u32) -> Result<(), Error> {
         if self.bits() != bits {
@@ -184,7 +196,10 @@ impl Fingerprint {
 
 /// Clears all but the low `bits` bits.
 pub(crate) fn truncate(words: [u64; 4], bits: u32) -> [u64; 4] {
-    std::array::from_fn(|i| words[i] & !u64::MAX.unbounded_shl(bits.saturating_sub(64 * i as u32)))
+    std::array::from_fn(|i| {
+        let kept_bits = bits.saturating_sub(64 * i as u32);
+        words[i] & !u64::MAX.unbounded_shl(kept_bits)
+    })
 }
 
 impl From<u64> for Fingerprint {
@@ -194,7 +209,7 @@ impl From<u64> for Fingerprint {
     }
 }
 
-/// The same 64 bits, as a database's signed column holds them.
+/// Takes the 64 bits of a fingerprint as a database's signed column holds them.
 impl From<i64> for Fingerprint {
     fn from(value: i64) -> Self {
         value.cast_unsigned().into()
@@ -229,7 +244,8 @@ impl TryFrom<Fingerprint> for u64 {
     }
 }
 
-/// The same bits, for a database's signed column. Fails for fingerprints wider than 64 bits.
+/// Keeps the fingerprint's bits as they are, for a database's signed column. Fails for fingerprints
+/// wider than 64 bits.
 impl TryFrom<Fingerprint> for i64 {
     type Error = Error;
 
@@ -238,7 +254,8 @@ impl TryFrom<Fingerprint> for i64 {
     }
 }
 
-/// Hexadecimal. A width that is no multiple of 4 follows after a slash, as in `1f/5`.
+/// Writes the fingerprint in hexadecimal. A width that is no multiple of 4 follows after a slash,
+/// as in `1f/5`.
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.bits % 4 {
@@ -248,17 +265,17 @@ impl fmt::Display for Fingerprint {
     }
 }
 
-/// The inverse of `Display`.
+/// Parses what `Display` writes. Without a slash, the width is four bits for each digit.
 impl FromStr for Fingerprint {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
         match text.split_once('/') {
             Some((hex, bits)) => Self::from_hex(hex, bits.parse().map_err(|_| Error::Digits(10))?),
-            None => Self::from_hex(
-                text,
-                u32::try_from(text.len()).unwrap_or(u32::MAX).saturating_mul(4),
-            ),
+            None => {
+                let digits = u32::try_from(text.len()).unwrap_or(u32::MAX);
+                Self::from_hex(text, digits.saturating_mul(4))
+            }
         }
     }
 }
@@ -277,7 +294,7 @@ impl PartialEq for Fingerprint {
 
 impl Eq for Fingerprint {}
 
-/// By width, then by value.
+/// Orders fingerprints by width, and then by value.
 impl Ord for Fingerprint {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
         self.bits
@@ -298,7 +315,7 @@ impl Hash for Fingerprint {
     }
 }
 
-/// As the text that `Display` gives.
+/// Serialises the fingerprint as the text that `Display` writes.
 #[cfg(feature = "serde")]
 impl serde::Serialize for Fingerprint {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

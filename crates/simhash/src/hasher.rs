@@ -24,15 +24,17 @@ pub struct SimHasher {
     level: Level,
     extractor: Extractor,
     shingler: Shingler,
+    /// The feature hashes of a Python scheme. Those of other schemes are in `extractor`.
     python_hashes: Vec<u128>,
+    /// The weight of each feature hash, when they are not all 1.
     weights: Vec<i64>,
 }
 
 impl SimHasher {
-    /// A hasher for a scheme.
+    /// Creates a hasher for a scheme.
     ///
     /// # Errors
-    /// If the scheme is that of a hasher [with a model](Self::with_idf).
+    /// Fails if the scheme is that of a hasher [with a model](Self::with_idf).
     pub fn new(scheme: Scheme) -> Result<Self, Error> {
         match scheme.recipe {
             Recipe::Native(Native { model: 1.., .. }) => Err(Error::ModelNeeded),
@@ -40,20 +42,24 @@ impl SimHasher {
         }
     }
 
-    /// A hasher that multiplies each feature's weight by its IDF. With [`Weights::Count`] that is
-    /// TF-IDF; [`Weights::Set`] finds near-duplicates better.
+    /// Creates a hasher that multiplies each feature's weight by its IDF.
+    ///
+    /// With [`Weights::Count`] that is TF-IDF; [`Weights::Set`] finds near-duplicates better.
     ///
     /// # Errors
-    /// If the scheme is a Python one, has other features than the model, or names another model.
+    /// Fails if the scheme is a Python one, has other features than the model, or names another
+    /// model.
     pub fn with_idf(scheme: Scheme, model: impl Into<Arc<IdfModel>>) -> Result<Self, Error> {
         let (native, model) = (scheme.as_native("model")?, model.into());
         let digest = model.digest();
-        if native.features != model.features() || ![0, digest].contains(&native.model) {
+        let names_another_model = native.model != 0 && native.model != digest;
+        if native.features != model.features() || names_another_model {
             return Err(Error::SchemeMismatch);
         }
         Ok(Self::assemble(scheme.with_native(Native { model: digest, ..native }), Some(model)))
     }
 
+    /// Creates a hasher with empty buffers, without checking that the scheme and model agree.
     fn assemble(scheme: Scheme, model: Option<Arc<IdfModel>>) -> Self {
         let (extractor, shingler, python_hashes, weights) = Default::default();
         Self {
@@ -68,12 +74,12 @@ impl SimHasher {
         }
     }
 
-    /// Its scheme, which names its model too.
+    /// Returns the hasher's scheme, which also names its model if it has one.
     pub fn scheme(&self) -> Scheme {
         self.scheme
     }
 
-    /// A text's fingerprint.
+    /// Returns a text's fingerprint.
     ///
     /// A text without words gets a hash of its bytes instead, so it is near only to its exact
     /// copies; the Python schemes do as their packages do. See [`Fingerprint::has_features`].
@@ -101,77 +107,82 @@ impl SimHasher {
         Fingerprint { has_features, ..self.vote_by_model() }
     }
 
-    /// A text's fingerprint and the hashes of the features that voted, with which to confirm a
-    /// match exactly. There are none for the Python schemes.
+    /// Returns a text's fingerprint and the hashes of its features, with which to confirm a match
+    /// exactly. For the Python schemes, the list of hashes is empty.
     pub fn fingerprint_with_features(&mut self, text: &str) -> (Fingerprint, &[u64]) {
         let fingerprint = self.fingerprint(text);
         (fingerprint, if fingerprint.has_features { self.extractor.features() } else { &[] })
     }
 
-    /// Each text's fingerprint. With the `rayon` feature, all threads share the work.
+    /// Returns each text's fingerprint. With the `rayon` feature, all threads share the work.
     pub fn fingerprint_many(&self, texts: &[impl AsRef<str> + Sync]) -> Vec<Fingerprint> {
         let fresh = || Self::assemble(self.scheme, self.model.clone());
         parallel::map(texts, fresh, |hasher, text| hasher.fingerprint(text.as_ref()))
     }
 
-    /// The fingerprint of your own tokens, each a feature exactly as given. Order does not matter.
+    /// Returns the fingerprint of your own tokens, each a feature exactly as given. Their order
+    /// does not matter.
     pub fn fingerprint_tokens(
         &mut self,
         tokens: impl IntoIterator<Item: AsRef<str>>,
     ) -> Fingerprint {
         let weights = self.scheme.as_native("").map_or(Weights::Count, |native| native.weights);
-        self.adopt(tokens.into_iter(), weights);
+        self.load_tokens(tokens.into_iter(), weights);
         self.vote_by_model()
     }
 
-    /// The fingerprint of your own tokens and weights, which replace the scheme's. Repeats add up.
+    /// Returns the fingerprint of your own tokens and weights, which replace the scheme's. The
+    /// weights of a repeated token add up.
     ///
     /// # Errors
-    /// If the weights' magnitudes sum to more than `i64::MAX`.
+    /// Fails if the weights' magnitudes sum to more than `i64::MAX`.
     pub fn fingerprint_weighted<T: AsRef<str>>(
         &mut self,
         tokens: impl IntoIterator<Item = (T, i64)>,
     ) -> Result<Fingerprint, Error> {
-        self.adopt_weighted(tokens.into_iter());
-        let magnitudes = self
-            .weights
-            .iter()
-            .try_fold(0i64, |sum, weight| sum.checked_add(weight.checked_abs()?));
-        magnitudes.map(|_| self.vote(true)).ok_or(Error::WeightOverflow)
+        self.load_weighted_tokens(tokens.into_iter());
+        let add_magnitude = |sum: i64, weight: &i64| sum.checked_add(weight.checked_abs()?);
+        self.weights.iter().try_fold(0, add_magnitude).ok_or(Error::WeightOverflow)?;
+        Ok(self.vote(true))
     }
 
-    /// The same for fractional weights. They are rounded to a common scale, some 60 bits below
-    /// their sum, so that the result does not depend on their order.
+    /// Returns the fingerprint of your own tokens and fractional weights, which replace the
+    /// scheme's. The weights of a repeated token add up.
+    ///
+    /// The weights are rounded to a common scale, some 60 bits below their sum, so that the result
+    /// does not depend on their order.
     ///
     /// # Errors
-    /// If a weight is NaN or infinite.
+    /// Fails if a weight is NaN or infinite.
     pub fn fingerprint_weighted_f64<T: AsRef<str>>(
         &mut self,
         tokens: impl IntoIterator<Item = (T, f64)>,
     ) -> Result<Fingerprint, Error> {
+        // Until the scale is known, the buffer of integer weights holds the floats' bits.
         let as_float = |weight: i64| f64::from_bits(weight.cast_unsigned());
-        self.adopt_weighted(
+        self.load_weighted_tokens(
             tokens.into_iter().map(|(token, weight)| (token, weight.to_bits().cast_signed())),
         );
-        let largest = self.weights.iter().map(|&weight| as_float(weight)).try_fold(
-            0.0,
-            |largest, weight| {
-                if weight.is_finite() {
-                    Ok(weight.abs().max(largest))
-                } else {
-                    Err(Error::Weight(weight))
-                }
-            },
-        )?;
+        let mut largest = 0.0;
+        for weight in self.weights.iter().copied().map(as_float) {
+            if !weight.is_finite() {
+                return Err(Error::Weight(weight));
+            }
+            largest = weight.abs().max(largest);
+        }
+        // The magnitudes sum to under 2^(count_log2 + 1 + exponent), which is scaled to 2^62.
         // A power of two loses nothing of weights that are binary fractions.
-        let scale = 61 - self.weights.len().max(1).ilog2() as i32 - libm::frexp(largest).1;
+        let count_log2 = self.weights.len().max(1).ilog2() as i32;
+        let (_, exponent) = libm::frexp(largest);
+        let scale = 61 - count_log2 - exponent;
         for weight in &mut self.weights {
             *weight = libm::round(libm::scalbn(as_float(*weight), scale)) as i64;
         }
         Ok(self.vote(true))
     }
 
-    fn adopt(&mut self, tokens: impl Iterator<Item: AsRef<str>>, weights: Weights) {
+    /// Hashes the caller's tokens into the buffer that the scheme votes from.
+    fn load_tokens(&mut self, tokens: impl Iterator<Item: AsRef<str>>, weights: Weights) {
         self.python_hashes.clear();
         match self.scheme.recipe {
             Recipe::Native(_) => {
@@ -191,16 +202,18 @@ impl SimHasher {
         }
     }
 
-    fn adopt_weighted(&mut self, tokens: impl Iterator<Item = (impl AsRef<str>, i64)>) {
+    /// Hashes the caller's tokens, repeats included, and stores their weights in the same order.
+    fn load_weighted_tokens(&mut self, tokens: impl Iterator<Item = (impl AsRef<str>, i64)>) {
         let mut weights = std::mem::take(&mut self.weights);
         weights.clear();
-        self.adopt(
+        self.load_tokens(
             tokens.inspect(|token| weights.push(token.1)).map(|token| token.0),
             Weights::Count,
         );
         self.weights = weights;
     }
 
+    /// Returns the fingerprint of the buffered hashes, weighted by their IDF if there is a model.
     fn vote_by_model(&mut self) -> Fingerprint {
         if let Some(model) = &self.model {
             self.weights.clear();
@@ -210,10 +223,11 @@ impl SimHasher {
         self.vote(self.model.is_some())
     }
 
+    /// Returns the fingerprint of the buffered hashes, with the buffered weights if `weighted`.
     fn vote(&mut self, weighted: bool) -> Fingerprint {
         let (level, bits, tie) = (self.level, self.scheme.bits(), self.scheme.tie());
         let weights = weighted.then_some(self.weights.as_slice());
-        let (words, features) = match self.scheme.recipe {
+        let (words, feature_count) = match self.scheme.recipe {
             Recipe::Native(Native { seed, .. }) => {
                 let features = self.extractor.features_mut();
                 if seed != Seed::DEFAULT {
@@ -225,7 +239,7 @@ impl SimHasher {
             _ => (vote(level, &self.python_hashes, weights, bits, tie), self.python_hashes.len()),
         };
         Fingerprint {
-            has_features: features > 0,
+            has_features: feature_count > 0,
             scheme_tag: self.scheme_tag,
             ..Fingerprint::unchecked(words, bits)
         }

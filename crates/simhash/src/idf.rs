@@ -12,10 +12,17 @@ use crate::{Error, Features, FormatError};
 /// Weights are whole multiples of one part in this many, so that sums are exact in any order.
 const WEIGHT_SCALE: f64 = 65536.0;
 
-/// How many documents each feature occurs in, so that rare features can outvote common ones.
+/// A count of the documents that each feature occurs in, so that rare features can outvote common
+/// ones.
 ///
-/// A feature in df of n documents weighs ln((1 + n)/(1 + df)) + 1. Any change to the model changes
-/// the fingerprints, so a hasher's [`Scheme`](crate::Scheme) records which model it has.
+/// Among 99 documents, a feature that all of them have weighs 1, and one that 9 have weighs 3.3:
+///
+/// ```text
+/// weight = ln((1 + documents) / (1 + documents with the feature)) + 1
+/// ```
+///
+/// Any change to the model changes the fingerprints, so a hasher's [`Scheme`](crate::Scheme)
+/// records which model it has.
 ///
 /// ```
 /// use simhash::{Features, IdfModel, Scheme, SimHasher};
@@ -30,15 +37,16 @@ const WEIGHT_SCALE: f64 = 65536.0;
 pub struct IdfModel {
     features: Features,
     documents: u64,
+    /// The number of documents that have each feature, by the feature's hash.
     frequencies: HashMap<u64, u64>,
     extractor: Extractor,
 }
 
 impl IdfModel {
-    /// A model that has seen no document.
+    /// Creates a model that has seen no document.
     ///
     /// # Errors
-    /// If an n-gram's n is 0.
+    /// Fails if `features` asks for n-grams with an n of 0.
     pub fn new(features: Features) -> Result<Self, Error> {
         Ok(Self {
             features: features.validate()?,
@@ -65,6 +73,7 @@ impl IdfModel {
         self.count_extracted();
     }
 
+    /// Counts the features in the extractor as one document.
     fn count_extracted(&mut self) {
         self.extractor.drop_repeats();
         let features = std::mem::take(self.extractor.features_mut());
@@ -72,6 +81,7 @@ impl IdfModel {
         *self.extractor.features_mut() = features;
     }
 
+    /// Counts one document, given as the hashes of its features without repeats.
     pub(crate) fn count(&mut self, distinct_features: &[u64]) {
         self.documents = self.documents.saturating_add(1);
         for &feature in distinct_features {
@@ -80,23 +90,27 @@ impl IdfModel {
         }
     }
 
-    /// How many documents it has seen.
+    /// Returns the number of documents that the model has seen.
     pub fn documents(&self) -> u64 {
         self.documents
     }
 
-    /// The kind of features that it counts.
+    /// Returns the kind of features that the model counts.
     pub fn features(&self) -> Features {
         self.features
     }
 
+    /// Returns a feature's IDF, multiplied by [`WEIGHT_SCALE`] and rounded.
     pub(crate) fn weight(&self, feature: u64) -> i64 {
         let frequency = self.frequencies.get(&feature).copied().unwrap_or(0);
         let idf = libm::log((self.documents as f64 + 1.0) / (frequency as f64 + 1.0)) + 1.0;
         libm::round(idf * WEIGHT_SCALE) as i64
     }
 
-    /// Tells models apart, whatever the order in which they were fitted. Never zero.
+    /// Returns a hash that tells models apart, whatever the order in which they saw their
+    /// documents.
+    ///
+    /// It is never zero, which in a scheme means that there is no model.
     pub(crate) fn digest(&self) -> u64 {
         let entries =
             self.frequencies.iter().map(|(&feature, &frequency)| mix(feature ^ mix(frequency)));
@@ -127,7 +141,8 @@ impl IdfModel {
     /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
     ///
     /// # Errors
-    /// Fails if the stream does, or where [`from_bytes`](Self::from_bytes) would.
+    /// Fails if the stream does, or if its bytes are damaged, hold something else, or do not fit in
+    /// memory.
     pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
         Self::load(Source::Stream(&mut stream))
     }
@@ -138,11 +153,10 @@ impl IdfModel {
         let [documents, count] = reader.parameters()?;
         let entries = reader.read_vec(count, |entry: [u64; 2]| entry.map(u64::from_le))?;
         reader.finish()?;
-        FormatError::check(entries.is_sorted_by(|a, b| a[0] < b[0]), "order of features")?;
-        FormatError::check(
-            entries.iter().all(|entry| (1..=documents).contains(&entry[1])),
-            "document frequency",
-        )?;
+        let in_order = entries.is_sorted_by(|[feature, _], [next, _]| feature < next);
+        FormatError::check(in_order, "order of features")?;
+        let possible = entries.iter().all(|[_, frequency]| (1..=documents).contains(frequency));
+        FormatError::check(possible, "document frequency")?;
         let frequencies = entries.into_iter().map(<(u64, u64)>::from).collect();
         Ok(Self { documents, frequencies, ..Self::new(features)? })
     }

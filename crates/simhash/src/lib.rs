@@ -22,7 +22,7 @@ pub use scheme::{Features, Scheme, Weights};
 pub use seen_core::envelope::FormatError;
 pub use seen_text::words;
 
-/// Every SIMD level that this processor has.
+/// Returns every SIMD level that this processor has.
 #[cfg(test)]
 fn levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;

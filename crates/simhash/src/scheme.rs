@@ -8,19 +8,20 @@ use seen_text::Extractor;
 use crate::vote::Tie;
 use crate::{Error, FormatError};
 
-/// Raised only if a scheme's fingerprints ever change, so that old indexes say which they hold.
+/// The version that is saved with a scheme. It is raised only if a scheme's fingerprints ever
+/// change, so that old indexes say which they hold.
 const VERSION: u64 = 1;
 
-/// What a text's features are. All kinds start from its [`words`](crate::words).
+/// The kind of features that a text is cut into. All kinds start from its [`words`](crate::words).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Features {
-    /// Each word, and each two in a row.
+    /// Each word is a feature, and so is each pair of words in a row.
     #[default]
     WordsAndPairs,
-    /// Each run of n characters, with everything between words left out.
+    /// Each run of n characters is a feature, with everything between words left out.
     CharNgrams(u8),
-    /// Each run of n words.
+    /// Each run of n words is a feature.
     WordNgrams(u8),
 }
 
@@ -34,10 +35,13 @@ impl Features {
         }
     }
 
+    /// Returns the features unchanged, or fails if they are n-grams with an n of 0.
     pub(crate) fn validate(self) -> Result<Self, Error> {
-        Error::check(self.to_words()[1] > 0, "n of an n-gram", "at least 1", 0).map(|()| self)
+        let [_, n] = self.to_words();
+        Error::check(n > 0, "n of an n-gram", "at least 1", 0).map(|()| self)
     }
 
+    /// Returns the saved form of the features: the code of their kind, and their n.
     pub(crate) fn to_words(self) -> [u64; 2] {
         match self {
             Self::WordsAndPairs => [0, 2],
@@ -46,6 +50,7 @@ impl Features {
         }
     }
 
+    /// Reads what [`to_words`](Self::to_words) returned.
     pub(crate) fn from_words(words: [u64; 2]) -> Result<Self, FormatError> {
         match words {
             [0, 2] => Ok(Self::WordsAndPairs),
@@ -56,18 +61,19 @@ impl Features {
     }
 }
 
-/// How often a repeated feature votes.
+/// The rule for how often a repeated feature votes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Weights {
-    /// Once.
+    /// A feature votes once, however often it occurs.
     #[default]
     Set,
-    /// Each time. Common words then make all long texts alike.
+    /// A feature votes each time that it occurs. Common words then make all long texts alike.
     Count,
 }
 
 impl Weights {
+    /// Drops the repeats among the extractor's features, if each is to vote once.
     pub(crate) fn apply(self, extractor: &mut Extractor) {
         if self == Self::Set {
             extractor.drop_repeats();
@@ -85,6 +91,7 @@ pub struct Scheme {
     bits: u32,
 }
 
+/// The way in which a scheme finds and hashes features: this crate's own, or a Python package's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Recipe {
     Native(Native),
@@ -92,16 +99,17 @@ pub(crate) enum Recipe {
     PythonHashes { code_points: bool },
 }
 
+/// The settings of a scheme that uses this crate's own features and hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Native {
     pub features: Features,
     pub weights: Weights,
     pub seed: Seed,
-    /// The digest of the IDF model, or zero.
+    /// The digest of the IDF model, or zero if there is no model.
     pub model: u64,
 }
 
-/// A scheme's position here is its code in saved files.
+/// The schemes that have names. A scheme's position here is its code in saved files.
 const NAMED: [(&str, Scheme); 6] = [
     ("default", Scheme::DEFAULT),
     ("python-simhash", Scheme::PYTHON_SIMHASH),
@@ -112,18 +120,22 @@ const NAMED: [(&str, Scheme); 6] = [
 ];
 
 impl Scheme {
-    /// `default`: the set of words and pairs of words, at 64 bits. Short texts need 256.
+    /// The scheme `default` takes the set of words and pairs of words, at 64 bits. Short texts need
+    /// 256.
     pub const DEFAULT: Self = Self::native(Features::WordsAndPairs, Weights::Set);
-    /// `python-simhash`: PyPI `simhash` 1.8.0 to 2.1.2, on Python 3.13 (Unicode 15.1).
+    /// The scheme `python-simhash` matches PyPI `simhash` 1.8.0 to 2.1.2, on Python 3.13 (Unicode
+    /// 15.1).
     pub const PYTHON_SIMHASH: Self = Self::python_simhash(Tie::Zero, false);
-    /// `python-simhash-legacy`: PyPI `simhash` 1.5.0 to 1.7.1, on Python 3.13.
+    /// The scheme `python-simhash-legacy` matches PyPI `simhash` 1.5.0 to 1.7.1, on Python 3.13.
     pub const PYTHON_SIMHASH_LEGACY: Self = Self::python_simhash(Tie::One, false);
-    /// `python-simhash-py2`: PyPI `simhash` 1.5.0 to 1.7.1, on Python 2.7.
+    /// The scheme `python-simhash-py2` matches PyPI `simhash` 1.5.0 to 1.7.1, on Python 2.7.
     pub const PYTHON_SIMHASH_PY2: Self = Self::python_simhash(Tie::One, true);
-    /// `python-hashes`: that package's 0.1 on byte strings, at 96 bits. Its hash is weak.
+    /// The scheme `python-hashes` matches version 0.1 of that package on byte strings, at 96 bits.
+    /// Its hash is weak.
     pub const PYTHON_HASHES: Self =
         Self { recipe: Recipe::PythonHashes { code_points: false }, bits: 96 };
-    /// `python-hashes-unicode`: the same on Python 2 `unicode` strings.
+    /// The scheme `python-hashes-unicode` matches `python-hashes` 0.1 on Python 2 `unicode`
+    /// strings, at 96 bits.
     pub const PYTHON_HASHES_UNICODE: Self =
         Self { recipe: Recipe::PythonHashes { code_points: true }, bits: 96 };
 
@@ -138,23 +150,23 @@ impl Scheme {
         Self { recipe: Recipe::PythonSimhash { tie, python_2 }, bits: 64 }
     }
 
-    /// A 64-bit scheme of your own.
+    /// Creates a 64-bit scheme with your own choice of features and weights.
     ///
     /// # Errors
-    /// If an n-gram's n is 0.
+    /// Fails if `features` asks for n-grams with an n of 0.
     pub fn new(features: Features, weights: Weights) -> Result<Self, Error> {
         Ok(Self::native(features.validate()?, weights))
     }
 
-    /// The names that `parse` takes.
+    /// Returns the names of schemes that [`str::parse`] accepts.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMED.iter().map(|&(name, _)| name)
     }
 
-    /// The same at another width. A narrow fingerprint is the low part of a wider one.
+    /// Returns this scheme at another width. A narrow fingerprint is the low part of a wider one.
     ///
     /// # Errors
-    /// Unless `bits` is 64, 128 or 256 or, for the Python schemes, from 1 to 128.
+    /// Fails unless `bits` is 64, 128 or 256 or, for the Python schemes, from 1 to 128.
     pub fn with_bits(self, bits: u32) -> Result<Self, Error> {
         let (valid, allowed) = match self.recipe {
             Recipe::Native(_) => (matches!(bits, 64 | 128 | 256), "64, 128 or 256"),
@@ -163,15 +175,15 @@ impl Scheme {
         Error::check(valid, "width", allowed, bits).map(|()| Self { bits, ..self })
     }
 
-    /// The same with another seed, which gives unrelated fingerprints.
+    /// Returns this scheme with another seed, which gives unrelated fingerprints.
     ///
     /// # Errors
-    /// For the Python schemes.
+    /// Fails if the scheme is a Python one, since those take no seed.
     pub fn with_seed(self, seed: impl Into<Seed>) -> Result<Self, Error> {
         Ok(self.with_native(Native { seed: seed.into(), ..self.as_native("seed")? }))
     }
 
-    /// The width of its fingerprints.
+    /// Returns the width of the scheme's fingerprints, in bits.
     pub fn bits(self) -> u32 {
         self.bits
     }
@@ -184,14 +196,15 @@ impl Scheme {
     /// Opens what [`to_bytes`](Self::to_bytes) saved.
     ///
     /// # Errors
-    /// If the length or a field is wrong.
+    /// Fails if there are not exactly 64 bytes, or if a field is invalid.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let words = bytemuck::try_pod_read_unaligned::<[u64; 8]>(bytes);
-        Ok(Self::from_words(
-            words.map_err(|_| FormatError::Invalid("scheme length"))?.map(u64::from_le),
-        )?)
+        let words = bytemuck::try_pod_read_unaligned::<[u64; 8]>(bytes)
+            .map_err(|_| FormatError::Invalid("scheme length"))?;
+        Ok(Self::from_words(words.map(u64::from_le))?)
     }
 
+    /// Returns the scheme's settings. For a Python scheme, the error says that it takes no
+    /// `wanted`.
     pub(crate) fn as_native(self, wanted: &'static str) -> Result<Native, Error> {
         match self.recipe {
             Recipe::Native(native) => Ok(native),
@@ -211,11 +224,14 @@ impl Scheme {
         }
     }
 
-    /// What its fingerprints carry in memory. Never zero.
+    /// Returns a short hash of the scheme, which its fingerprints carry in memory.
+    ///
+    /// It is never zero, which marks a fingerprint whose scheme is unknown.
     pub(crate) fn tag(self) -> u32 {
         KeyHasher::DEFAULT.hash_to_width(&self.to_bytes(), false).low() as u32 | 1
     }
 
+    /// Returns the saved form of the scheme. All schemes but the Python ones have code 0.
     pub(crate) fn to_words(self) -> [u64; 8] {
         let code = NAMED.iter().position(|(_, named)| named.recipe == self.recipe).unwrap_or(0);
         let mut words = [code as u64, VERSION, self.bits.into(), 0, 0, 0, 0, 0];
@@ -226,6 +242,7 @@ impl Scheme {
         words
     }
 
+    /// Reads what [`to_words`](Self::to_words) returned, and refuses any other words.
     pub(crate) fn from_words(words: [u64; 8]) -> Result<Self, FormatError> {
         let [code, _, bits, kind, n, weights, seed, model] = words;
         let scheme = match NAMED.get(code as usize) {

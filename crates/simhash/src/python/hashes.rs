@@ -1,4 +1,4 @@
-//! `python-hashes` 0.1.
+//! The tokens and hashes of the Python package `python-hashes` 0.1.
 
 /// Pushes the hashes of a text's tokens: its words or, for a `unicode` string, its characters.
 pub(crate) fn push_text(text: &str, code_points: bool, hashes: &mut Vec<u128>) {
@@ -11,6 +11,7 @@ pub(crate) fn push_text(text: &str, code_points: bool, hashes: &mut Vec<u128>) {
     }
 }
 
+/// Returns the hash of a token, read as code points or as bytes.
 pub(crate) fn hash_token(token: &str, code_points: bool) -> u128 {
     if code_points {
         hash_units(token.chars().map(u32::from))
@@ -23,7 +24,8 @@ fn hash_bytes(token: &[u8]) -> u128 {
     hash_units(token.iter().map(|&byte| byte.into()))
 }
 
-/// Python 2's string hash, at 128 bits. Narrower ones are its low part.
+/// Returns Python 2's string hash of bytes or code points, at 128 bits. A narrower hash is the low
+/// part of this one.
 fn hash_units(units: impl Iterator<Item = u32>) -> u128 {
     let mut units = units.map(u128::from).peekable();
     let start = units.peek().map_or(0, |first| first << 7);
