@@ -36,10 +36,10 @@ pub const TEXTS: [&str; 4] = [
     "",
 ];
 
-/// Each example's file name and bytes.
+/// Returns each example's file name and bytes.
 ///
 /// # Errors
-/// None are expected.
+/// Fails only if a library refuses an example, which is a bug.
 pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
     let blocked = |rate, hasher| -> Result<_> {
         let mut filter = BloomFilter::builder(Plan::new(200, rate)?).hasher(hasher).build()?;

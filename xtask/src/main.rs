@@ -32,7 +32,7 @@ enum Task {
     Fuzz(fuzz::Options),
 }
 
-/// A shell in the repository's root.
+/// Returns a shell in the repository's root.
 fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(

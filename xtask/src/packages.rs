@@ -9,8 +9,16 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-pub const LIBRARIES: [&str; 7] =
-    ["hashkit", "seen-core", "bloom", "scalable-bloom", "seen-text", "simhash", "neardup"];
+pub const LIBRARIES: [&str; 8] = [
+    "hashkit",
+    "seen-core",
+    "bloom",
+    "scalable-bloom",
+    "seen-text",
+    "simhash",
+    "neardup",
+    "seen-records",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
@@ -82,7 +90,7 @@ fn check_registry(shell: &Shell, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// `bloom` and `scalable-bloom` must stay light.
+/// Checks that `bloom` and `scalable-bloom` stay light.
 fn check_dependencies(shell: &Shell) -> Result<()> {
     let tree = cmd!(
         shell,
@@ -124,6 +132,7 @@ fn use_alone(shell: &Shell, path: &Path, library: &str, source: &str) -> Result<
             "assert!(scalable_bloom::ScalableBloomFilter::new(0.01).unwrap().insert(\"a\").unwrap())"
         }
         "seen-core" => "assert_eq!(seen_core::memory::zeroed::<u8>(2), [0, 0])",
+        "seen-records" => "assert!(seen_records::Encoding::named(\"gbk\").is_some())",
         "seen-text" => "assert_eq!(seen_text::Tokens::new(\"a + b\").len(), 3)",
         "simhash" => "assert!(simhash::SimHasher::default().fingerprint(\"a\").has_features())",
         _ => {

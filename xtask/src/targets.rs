@@ -28,7 +28,9 @@ fn toolchain(shell: &Shell) -> Result<PathBuf> {
 }
 
 fn test(shell: &Shell, cargo: &Path, target: &str) -> Result<()> {
-    let packages = LIBRARIES.iter().chain(&["seen-tests"]).flat_map(|name| ["--package", name]);
+    // `seen-records` reads files, and builds zstd from C.
+    let portable = LIBRARIES.iter().filter(|&&name| name != "seen-records");
+    let packages = portable.chain(&["seen-tests"]).flat_map(|name| ["--package", name]);
     Ok(cmd!(
         shell,
         "{cargo} test --quiet --locked --all-features --lib --tests {packages...} --target {target}"

@@ -6,7 +6,7 @@ use crate::FormatError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The threshold is out of range.
+    /// The threshold is not above 0 and at most 1.
     #[error("the threshold must be above 0 and at most 1, not {0}")]
     Threshold(f32),
     /// The batch and the state together have 2^32 records or more.

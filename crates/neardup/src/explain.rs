@@ -5,7 +5,7 @@ use std::ops::Range;
 use seen_text::Tokens;
 
 use crate::compare::{Aligner, Change, Reason, Scorer, Setting, Workspace, judge};
-use crate::stages::sketch::{Rank, RecordId};
+use crate::stages::rank::{Rank, RecordId};
 use crate::{Deduplicator, Keep, Rule};
 
 /// A reason quotes at most this many characters of each text.

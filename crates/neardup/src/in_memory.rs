@@ -9,9 +9,11 @@ use seen_core::parallel;
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};
 use crate::stages::pair::{Entry, Screen, Shortlist, pair};
+use crate::stages::rank::{Rank, RecordId};
 use crate::stages::resolve::{Member, Resolver};
 use crate::stages::signature::Signature;
-use crate::stages::sketch::{Digest, Rank, RecordId, Sketcher, Table};
+use crate::stages::sketch::{Digest, Sketcher};
+use crate::stages::table::Table;
 use crate::{Keep, Rule};
 
 /// This many records lie between a prefetch and its use.

@@ -16,6 +16,6 @@ pub use deduplicator::Deduplicator;
 pub use error::Error;
 pub use explain::{Explainer, Explanation, Passage};
 pub use seen_core::envelope::FormatError;
-pub use stages::sketch::Keep;
+pub use stages::rank::Keep;
 pub use state::State;
 pub use verdict::{Duplicate, Original, Rule, Verdict};

@@ -5,19 +5,19 @@ use std::fmt;
 /// What became of one record.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
-    /// It duplicates no kept record.
+    /// The record duplicates no kept record.
     Kept,
-    /// It duplicates one.
+    /// The record duplicates a kept one.
     Removed(Duplicate),
 }
 
 impl Verdict {
-    /// Whether it is kept.
+    /// Returns whether the record is kept.
     pub fn is_kept(&self) -> bool {
         *self == Self::Kept
     }
 
-    /// What it duplicates, if it is removed.
+    /// Returns what the record duplicates, if it is removed.
     pub fn duplicate(&self) -> Option<Duplicate> {
         match *self {
             Self::Kept => None,
@@ -30,7 +30,7 @@ impl Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Duplicate {
-    /// The kept record that it matches best.
+    /// The kept record that the removed one matches.
     pub of: Original,
     /// The cosine of the two records' sets of features, up to 1.
     pub score: f32,
@@ -41,9 +41,9 @@ pub struct Duplicate {
 /// Where a kept record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Original {
-    /// At this position of the [`State`](crate::State).
+    /// The kept record is at this position of the [`State`](crate::State).
     InState(usize),
-    /// At this position of the same batch.
+    /// The kept record is at this position of the same batch.
     InBatch(usize),
 }
 
@@ -51,39 +51,39 @@ pub enum Original {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rule {
-    /// They match, because they have the same tokens in the same order, or the same bytes.
+    /// The records match, because they have the same tokens in the same order, or the same bytes.
     Copy,
-    /// They match, because they differ only in form, in added text, or in a few scattered words.
+    /// The records match, because they differ only in form, in added text, or in a few scattered words.
     FewChanges,
-    /// They match under the loose preset, which does not ask whether their facts agree.
+    /// The records match under the loose preset, which does not ask whether their facts agree.
     SharedSubject,
-    /// They do not match, because one is empty or only white space.
+    /// The records stay, because one is empty or only white space.
     Blank,
-    /// They do not match, because the setting asks for a copy and they are none.
+    /// The records stay, because the setting asks for a copy and they are none.
     NotCopy,
-    /// They do not match, because the score is under the threshold.
+    /// The records stay, because the score is under the threshold.
     LowScore,
-    /// They do not match, because they share too few features to judge by.
+    /// The records stay, because they share too few features to judge by.
     TooShort,
-    /// They do not match, because one has at least three times the features of the other.
+    /// The records stay, because one has at least three times the features of the other.
     SizeGap,
-    /// They do not match, because the one that would be removed says too much of its own.
+    /// The records stay, because the one that would be removed says too much of its own.
     OwnText,
-    /// They do not match, because each has a passage of its own.
+    /// The records stay, because each has a passage of its own.
     Template,
-    /// They do not match, because one has a number or a unit where the other has another.
+    /// The records stay, because one has a number or unit where the other has another.
     Number,
-    /// They do not match, because one has a name where the other has another.
+    /// The records stay, because one has a name where the other has another.
     Name,
-    /// They do not match, because an operator, a currency sign or an emoji differs.
+    /// The records stay, because an operator, a currency sign or an emoji differs.
     Symbol,
-    /// They do not match, because one negates what the other says.
+    /// The records stay, because one has a negation or an opposite that the other lacks.
     Negation,
-    /// They do not match, because they ask different questions.
+    /// The records stay, because they ask different questions.
     Question,
-    /// They do not match, because one word stands for another again and again.
+    /// The records stay, because one word stands for another again and again.
     Subject,
-    /// They do not match, because more words differ than texts of their length allow.
+    /// The records stay, because more words differ than texts of their length allow.
     Wording,
 }
 

@@ -13,15 +13,15 @@ use crate::{saved, status};
 
 /// A file that this process alone may replace, for as long as this lives.
 pub struct Destination {
-    /// As the user wrote it.
+    /// The path as the user wrote it, for messages.
     name: String,
     path: PathBuf,
-    /// None for a device or a pipe, which is written in place.
+    /// A device or a pipe has no lock, and is written in place.
     lock: Option<Lock>,
 }
 
 impl Destination {
-    /// Waits for any other writer to finish.
+    /// Claims a file, after waiting for any other writer to finish.
     pub fn claim(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         ensure!(!path.is_dir(), "{name} is a folder");
@@ -33,7 +33,7 @@ impl Destination {
         Ok(Self { name, path, lock: Some(lock) })
     }
 
-    /// Reads what is there, if anything is.
+    /// Reads the saved value that the file holds, if the file exists.
     pub fn read<T: Save, E: Into<anyhow::Error>>(
         &self,
         read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
@@ -44,7 +44,7 @@ impl Destination {
             .transpose()
     }
 
-    /// Whatever happens, the file is then the whole old one or the whole new one.
+    /// Replaces the file. Whatever happens, it is then the whole old one or the whole new one.
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let write_to = |file: &File| {
             let mut buffered = BufWriter::new(file);
@@ -75,12 +75,12 @@ impl Destination {
     }
 }
 
-/// A hidden name for something that belongs to `path`.
+/// Returns a hidden name for something that belongs to `path`.
 fn beside(path: &Path, suffix: &str) -> OsString {
     [".".as_ref(), path.file_name().unwrap_or_default(), suffix.as_ref()].into_iter().collect()
 }
 
-/// The real path of a file that may not exist yet, so that a link's target is what is replaced.
+/// Returns the real path of a file that may not exist yet, so that a link's target is replaced.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|error| {
         let absolute = std::path::absolute(path)?;

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use seen_records::escape::printable;
 
 use commands::{dedup, explain, filter, fingerprint, near, uniq};
 
@@ -86,8 +87,9 @@ fn main() -> ExitCode {
         if error.is::<output::ClosedPipe>() {
             return ExitCode::SUCCESS;
         }
+        let message = error.downcast_ref().map_or_else(|| format!("{error:#}"), input::describe);
         // If standard error is gone too, there is nobody left to tell.
-        _ = writeln!(io::stderr(), "seen: {}", output::printable(&format!("{error:#}")));
+        _ = writeln!(io::stderr(), "seen: {}", printable(&message));
         ExitCode::from(2)
     })
 }

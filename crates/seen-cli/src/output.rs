@@ -1,9 +1,11 @@
-//! Standard output, and keeping users' text from breaking a row or driving a terminal.
+//! Standard output, where users' text must not drive a terminal.
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use anyhow::{Error, Result};
+use seen_records::escape::{escape, is_control};
+use seen_records::{Keys, json};
 
 use crate::status;
 
@@ -43,7 +45,7 @@ impl Output {
         }
         let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         self.stream
-            .write_all(escape(&text, |c| is_unsafe(c) && !matches!(c, '\n' | '\t')).as_bytes())
+            .write_all(escape(&text, |c| is_control(c) && !matches!(c, '\n' | '\t')).as_bytes())
             .map_err(describe)
     }
 
@@ -51,16 +53,22 @@ impl Output {
         writeln!(self.stream, "{line}").map_err(describe)
     }
 
-    pub fn json(&mut self, value: &serde_json::Value) -> Result<()> {
-        // JSON needs only the first 32 controls escaped. The rest can only be inside its strings.
-        let mut text = value.to_string();
-        if text.contains(is_unsafe) {
-            text = text
-                .chars()
-                .map(|c| if is_unsafe(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
-                .collect();
+    pub fn json(&mut self, value: &json::Value) -> Result<()> {
+        self.line(json::to_line(value))
+    }
+
+    /// Prints the lines of the keys at these positions at once, and returns how many they were.
+    pub fn pass_keys(
+        &mut self,
+        keys: &Keys<'_>,
+        positions: impl Iterator<Item = usize>,
+    ) -> Result<usize> {
+        let mut printed = 0;
+        for position in positions {
+            keys.write_line(position, |bytes| self.pass(bytes))?;
+            printed += 1;
         }
-        self.line(text)
+        self.flush().map(|()| printed)
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -82,33 +90,7 @@ fn describe(error: io::Error) -> Error {
     }
 }
 
-/// Controls, line separators, and the characters that reorder text.
-fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-fn escape(text: &str, needed: impl Fn(char) -> bool) -> String {
-    text.chars().fold(String::with_capacity(text.len()), |mut escaped, c| {
-        if needed(c) {
-            escaped.extend(c.escape_default());
-        } else {
-            escaped.push(c);
-        }
-        escaped
-    })
-}
-
-/// For people: on one line, and harmless.
-pub fn printable(text: &str) -> String {
-    escape(text, is_unsafe)
-}
-
-/// For a row that programs read: the same, with backslashes doubled so that it can be undone.
-pub fn cell(text: &str) -> String {
-    escape(text, |c| is_unsafe(c) || c == '\\')
-}
-
-/// A score for JSON, without the digits that widening an `f32` invents.
+/// Returns a score for JSON, without the digits that widening an `f32` invents.
 pub fn rounded(score: f32) -> f64 {
     (f64::from(score) * 1e4).round() / 1e4
 }

@@ -1,23 +1,33 @@
 //! Progress and a closing summary, on standard error and only if that is a terminal.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::fmt;
+use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use seen_records::ByteCounter;
+use seen_records::escape::printable;
+
+static BYTES_READ: LazyLock<ByteCounter> = LazyLock::new(ByteCounter::default);
 
 static PROGRESS: LazyLock<ProgressBar> = LazyLock::new(|| {
-    let style = ProgressStyle::with_template("{spinner} {bytes} read, {elapsed} {msg}");
-    let progress = ProgressBar::no_length().with_style(style.expect("a valid template"));
+    let write_bytes_read = |_: &ProgressState, line: &mut dyn fmt::Write| {
+        _ = write!(line, "{}", HumanBytes(BYTES_READ.get()));
+    };
+    let style = ProgressStyle::with_template("{spinner} {read} read, {elapsed} {msg}");
+    let style = style.expect("the template is valid").with_key("read", write_bytes_read);
+    let progress = ProgressBar::no_length().with_style(style);
     if !progress.is_hidden() {
         progress.enable_steady_tick(Duration::from_millis(200));
     }
     progress
 });
 
-/// Counts the bytes that are read.
-pub fn watch(reader: impl Read) -> impl Read {
-    PROGRESS.wrap_read(reader)
+/// Starts to show progress, and returns the counter whose bytes it shows.
+pub fn watch_reading() -> ByteCounter {
+    LazyLock::force(&PROGRESS);
+    BYTES_READ.clone()
 }
 
 /// Says what is being done now.
@@ -31,9 +41,10 @@ pub fn clear() {
     PROGRESS.set_draw_target(ProgressDrawTarget::hidden());
 }
 
+/// Replaces the progress by a line that says what was done.
 pub fn summary(line: &str) {
     clear();
     if io::stderr().is_terminal() {
-        _ = writeln!(io::stderr(), "{}", crate::output::printable(line));
+        _ = writeln!(io::stderr(), "{}", printable(line));
     }
 }

@@ -50,7 +50,8 @@ impl SimHasher {
     /// Fails if the scheme is a Python one, has other features than the model, or names another
     /// model.
     pub fn with_idf(scheme: Scheme, model: impl Into<Arc<IdfModel>>) -> Result<Self, Error> {
-        let (native, model) = (scheme.as_native("model")?, model.into());
+        let (native, model) =
+            (scheme.as_native().ok_or(Error::FixedScheme("model"))?, model.into());
         let digest = model.digest();
         let names_another_model = native.model != 0 && native.model != digest;
         if native.features != model.features() || names_another_model {
@@ -126,7 +127,7 @@ impl SimHasher {
         &mut self,
         tokens: impl IntoIterator<Item: AsRef<str>>,
     ) -> Fingerprint {
-        let weights = self.scheme.as_native("").map_or(Weights::Count, |native| native.weights);
+        let weights = self.scheme.as_native().map_or(Weights::Count, |native| native.weights);
         self.load_tokens(tokens.into_iter(), weights);
         self.vote_by_model()
     }

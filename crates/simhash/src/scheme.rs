@@ -180,7 +180,8 @@ impl Scheme {
     /// # Errors
     /// Fails if the scheme is a Python one, since those take no seed.
     pub fn with_seed(self, seed: impl Into<Seed>) -> Result<Self, Error> {
-        Ok(self.with_native(Native { seed: seed.into(), ..self.as_native("seed")? }))
+        let native = self.as_native().ok_or(Error::FixedScheme("seed"))?;
+        Ok(self.with_native(Native { seed: seed.into(), ..native }))
     }
 
     /// Returns the width of the scheme's fingerprints, in bits.
@@ -203,12 +204,11 @@ impl Scheme {
         Ok(Self::from_words(words.map(u64::from_le))?)
     }
 
-    /// Returns the scheme's settings. For a Python scheme, the error says that it takes no
-    /// `wanted`.
-    pub(crate) fn as_native(self, wanted: &'static str) -> Result<Native, Error> {
+    /// Returns the scheme's settings, or `None` for a Python scheme, which has none.
+    pub(crate) fn as_native(self) -> Option<Native> {
         match self.recipe {
-            Recipe::Native(native) => Ok(native),
-            _ => Err(Error::FixedScheme(wanted)),
+            Recipe::Native(native) => Some(native),
+            _ => None,
         }
     }
 

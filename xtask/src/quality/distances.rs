@@ -12,7 +12,7 @@ use super::set::{Score, Set, pairs};
 const LENGTHS: [(&str, usize); 3] =
     [("under 40 words", 40), ("40 to 399", 400), ("400 or more", usize::MAX)];
 
-/// Scores of the pairs within `radius`, by the length of the shorter text.
+/// Returns the scores of the pairs within `radius`, by the length of the shorter text.
 fn within(sets: &[Set], scheme: Scheme, radius: u32) -> Result<[Score; LENGTHS.len()]> {
     let mut scores = [Score::default(); LENGTHS.len()];
     for set in sets {

@@ -40,7 +40,7 @@ fn clustered(clusterer: Clusterer) -> Labeller {
     Box::new(move |texts| Ok(clusterer.cluster(texts)?.labels().to_vec()))
 }
 
-/// As people use the package: each text joins the nearest kept one within distance 3.
+/// Groups texts as people do with the package: each joins the nearest kept one within distance 3.
 fn pypi_simhash(texts: &[String]) -> Result<Vec<usize>> {
     let mut kept = Index::new(Scheme::PYTHON_SIMHASH, 3);
     let fingerprints = (0..).zip(SimHasher::new(Scheme::PYTHON_SIMHASH)?.fingerprint_many(texts));

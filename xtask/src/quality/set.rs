@@ -53,14 +53,14 @@ impl Set {
     }
 }
 
-/// How many pairs of the labels are equal.
+/// Returns how many pairs of the labels are equal.
 pub fn pairs<T: Hash + Eq>(labels: impl IntoIterator<Item = T>) -> u64 {
     let mut counts = HashMap::<T, u64>::new();
     labels.into_iter().for_each(|label| *counts.entry(label).or_default() += 1);
     counts.values().map(|count| count * (count - 1) / 2).sum()
 }
 
-/// Counts of pairs.
+/// The numbers of pairs that were found, that truly are duplicates, and that are both.
 #[derive(Clone, Copy, Default)]
 pub struct Score {
     pub correct: u64,

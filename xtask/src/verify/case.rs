@@ -9,7 +9,7 @@ use hashkit::Seed;
 const FIRST_TRIALS: usize = 32;
 /// The trials double until they can detect the goal, so a case is judged up to this many times.
 const LOOKS: usize = 14;
-/// The excess that a case aims to detect.
+/// A case aims to detect a rate that exceeds the promise by this share of it.
 const DETECTION_GOAL: f64 = 0.05;
 /// Promises from here up must reach that aim. Lower ones report how far they got.
 const GOAL_BINDS_FROM: f64 = 1e-3;
@@ -19,11 +19,11 @@ pub const TESTS_PER_CASE: usize = 4 * LOOKS;
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// The share of absent keys that pass.
+    /// The rate is the share of absent keys that pass.
     Sampled,
-    /// The rate computed from each filter's bits, itself checked by sampling.
+    /// The rate is computed from each filter's bits, and that is checked by sampling.
     Bits,
-    /// Not a rate: a mean that must be within 1% of a law.
+    /// The value is no rate, but a mean that must be within 1% of what theory says.
     Law,
 }
 
@@ -32,7 +32,7 @@ pub struct Trial {
     pub value: f64,
     pub probes: u64,
     pub false_negatives: u64,
-    /// At capacity, and then overfilled until the rate is high enough to sample.
+    /// The false positives at capacity, and after overfilling until the rate can be sampled.
     pub hits: [Hits; 2],
 }
 
@@ -56,17 +56,17 @@ pub struct Outcome {
     pub control: bool,
     pub promised: f64,
     pub measured: f64,
-    /// As a share of the promise.
+    /// The least excess that the case would catch, as a share of the promise.
     pub detectable_excess: f64,
     pub trials: usize,
     pub probes: u64,
-    /// What was found to be broken.
+    /// What the case found to be broken, if anything.
     pub fault: Option<&'static str>,
     pub passed: bool,
 }
 
 impl Case {
-    /// `false_alarm` is the chance allowed to each single test.
+    /// Runs trials until the case is decided. Each test may fail by chance at `false_alarm`.
     pub fn run(self, seed: Seed, false_alarm: f64) -> Outcome {
         let seed = seed.derive(&self.name);
         let mut trials = Vec::new();

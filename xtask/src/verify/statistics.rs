@@ -13,7 +13,7 @@ pub struct Mean {
 }
 
 impl Mean {
-    /// `least_error` keeps trials that happen to agree from claiming a precision that they lack.
+    /// Averages trials. `least_error` keeps those that agree by chance from claiming too much.
     pub fn of(values: &[f64], least_error: f64) -> Self {
         let len = values.len() as f64;
         let value = values.iter().sum::<f64>() / len;
@@ -22,14 +22,14 @@ impl Mean {
         Self { value, standard_error: (variance / len).sqrt().max(least_error), student }
     }
 
-    /// How far above its expectation the mean lies with a chance of `false_alarm`.
+    /// Returns how far above its expectation the mean lies with a chance of `false_alarm`.
     ///
     /// Rates are skewed to the right, where Student's test alarms less often than it says.
     pub fn tolerance(&self, false_alarm: f64) -> f64 {
         -self.student.inverse_cdf(false_alarm) * self.standard_error
     }
 
-    /// The smallest excess that would pass the tolerance 99 times in 100.
+    /// Returns the smallest excess that would pass the tolerance 99 times in 100.
     pub fn detectable(&self, false_alarm: f64) -> f64 {
         self.tolerance(false_alarm) + self.student.inverse_cdf(POWER) * self.standard_error
     }
@@ -43,7 +43,7 @@ pub struct Hits {
 }
 
 impl Hits {
-    /// Whether so many are less likely than `false_alarm`, by Chernoff's bound.
+    /// Returns whether so many hits are less likely than `false_alarm`, by Chernoff's bound.
     pub fn exceed_prediction(self, false_alarm: f64) -> bool {
         let (found, mean) = (self.found as f64, self.predicted);
         found > mean && found * (found / mean).ln() - found + mean > -false_alarm.ln()

@@ -27,7 +27,7 @@ fn case<S: Subject + 'static>(
     load.case(kind, method, Box::new(move |hasher| Box::new(make(hasher))))
 }
 
-/// For filters that cannot compute their rate, and have no hasher to choose.
+/// Returns a case that samples the rate of a filter whose hasher is already chosen.
 fn sampled<S: Subject + Clone + 'static>(kind: &str, load: Load, empty: S) -> Case {
     load.case(kind, Method::Sampled, Box::new(move |_| Box::new(empty.clone())))
 }
@@ -50,7 +50,7 @@ fn classic((kind, layout): (&str, ClassicLayout), load: Load) -> Result<Case> {
     Ok(case(kind, load, move |hasher| in_batches(builder.hasher(hasher).build().expect(FITS))))
 }
 
-/// A scalable filter just before each of its first `steps` growth steps.
+/// Returns a case for a scalable filter just before each of its first `steps` growth steps.
 fn scalable(load: Load, growth: u32, tightening: f64, steps: u32) -> impl Iterator<Item = Case> {
     let first = load.keys;
     let builder = ScalableBloomFilter::builder(load.rate)
@@ -131,7 +131,7 @@ fn fixed() -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// After saving, union and threaded inserts, and through the calls for one key.
+/// Returns the cases for filters that were saved, merged, shared, or fed one key at a time.
 fn treated() -> Result<Vec<Case>> {
     let load = |rate, shape| Load::new(20_000, rate, shape);
     let growing = |rate, shape| Load { keys: 31 * 1024, grows: true, ..load(rate, shape) };
@@ -200,7 +200,7 @@ fn foreign() -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// Filters that are broken on purpose. A suite that passes one of them proves nothing.
+/// Returns filters that are broken on purpose. A suite that passes one of them proves nothing.
 pub fn controls() -> Result<Vec<Case>> {
     let broken = |plan, hasher| {
         let filter = ClassicBloomFilter::builder(plan).hasher(hasher).build();
@@ -235,7 +235,7 @@ pub fn controls() -> Result<Vec<Case>> {
     Ok(cases.map(|case| Case { control: true, ..case }).into())
 }
 
-/// More than 2^32 bits, and a billion keys.
+/// Returns the cases with more than 2^32 bits, and with a billion keys.
 pub fn huge() -> Result<Vec<Case>> {
     let mut cases = vec![
         blocked(Load::new(350_000_000, 0.01, Random))?,
@@ -247,7 +247,7 @@ pub fn huge() -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// A user's own case, for the three kinds of filter that they might choose.
+/// Returns a user's own case, for the three kinds of filter that they might choose.
 pub fn own(load: Load) -> Result<Vec<Case>> {
     let empty = ScalableBloomFilter::builder(load.rate);
     empty.build()?;

@@ -47,7 +47,7 @@ impl Hasher {
 
 pub type Maker = Box<dyn Fn(KeyHasher) -> Box<dyn Subject> + Send + Sync>;
 
-/// What to fill, and with what.
+/// How many keys of which shape a filter is fed, and what rate it promises.
 #[derive(Clone)]
 pub struct Load {
     pub keys: u64,
@@ -74,7 +74,7 @@ impl Load {
         Self { hasher, ..self }
     }
 
-    /// Sampling is the plainer proof, so it is used wherever it is affordable.
+    /// Returns the method for this load. Sampling is the plainer proof, wherever it is affordable.
     pub fn cheapest_method(&self) -> Method {
         let quick_hasher = matches!(self.hasher, Hasher::Default | Hasher::Seeded);
         let quick_to_fill = !self.grows || self.keys < 100_000 || self.keys >= HUGE;

@@ -160,6 +160,7 @@ impl Plan {
         [capacity, rate, section_lines, shape]: [u64; 4],
     ) -> Result<Self, FormatError> {
         let promise = Promise::from_words([capacity, rate])?;
+        // These limits belong to the format, so they stay even if the planner's change.
         let [sections @ 1..=16, lanes @ 1..=8, hash_bits @ (64 | 128), 0, 0, 0, 0, 0] =
             shape.to_le_bytes()
         else {

@@ -17,7 +17,8 @@ impl Overlap {
     }
 }
 
-/// Counts features, in a table that is kept from one pair of texts to the next.
+/// Counts features, in a table that is kept from one pair of texts to the next. The table probes
+/// linearly, and is written by hand because that is quicker than `hashbrown` here.
 pub(crate) struct Scorer {
     /// Each slot is empty, or holds a feature whose two lowest bits say which texts have it.
     slots: Vec<u64>,

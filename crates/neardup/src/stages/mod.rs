@@ -2,7 +2,7 @@
 //!
 //! | Stage | Reads | Gives |
 //! |---|---|---|
-//! | [`sketch`] | one text | its digest, its rank, and a key for each table |
+//! | [`sketch`] | one text | its digest and its signature, from which its [`rank`] and its key in each [`table`] follow |
 //! | [`pair`] | one bucket of a table, sorted by key and rank | candidates, by record |
 //! | [`confirm`] | one record, with the texts on its shortlist | links to the records that it matches |
 //! | [`resolve`] | one component of linked records, sorted by rank | each record's verdict |
@@ -11,14 +11,16 @@
 //! one group to the next. A runner only sorts, groups and joins their rows, so the verdicts are the
 //! same however it shares the groups out. `in_memory` is such a runner.
 //!
-//! The stages name a record by its [`Rank`](sketch::Rank), which holds its 64-bit id. They only
+//! The stages name a record by its [`Rank`](rank::Rank), which holds its 64-bit id. They only
 //! ever compare ranks, so a runner may pass any type `R` that sorts as the ranks do.
 
 pub(crate) mod confirm;
 pub(crate) mod pair;
+pub(crate) mod rank;
 pub(crate) mod resolve;
 pub(crate) mod signature;
 pub(crate) mod sketch;
+pub(crate) mod table;
 
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use std::borrow::Borrow;
 use std::cmp::Reverse;
 
 use super::signature::Signature;
-use super::sketch::Table;
+use super::table::Table;
 use crate::compare::Setting;
 
 /// A record is paired with this many neighbours on each side.
@@ -16,15 +16,6 @@ pub(crate) const NEIGHBOURS: usize = 2;
 const MOST_WAITING: usize = 64;
 /// A record is compared with this many of its candidates.
 const SHORTLISTED: usize = 3;
-
-/// Returns the part of a key that records must share to be paired. Buckets are paired apart.
-#[inline]
-pub(crate) fn bucket_of(table: Table, key: u64) -> u64 {
-    match table {
-        Table::SameTokens => key,
-        Table::MinHashes { .. } => key >> 56,
-    }
-}
 
 /// How alike two records seem before their texts are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -147,10 +138,7 @@ pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
     // can be nobody's neighbour either, since those better ones are nearer.
     let mut waiting: Vec<(Entry<R, S>, usize)> = Vec::new();
     for entry in entries {
-        if waiting
-            .last()
-            .is_some_and(|last| bucket_of(table, last.0.key) != bucket_of(table, entry.key))
-        {
+        if waiting.last().is_some_and(|last| table.bucket(last.0.key) != table.bucket(entry.key)) {
             waiting.clear();
         }
         let mut better_before = 0;

@@ -5,39 +5,6 @@ use hashkit::KeyHasher;
 use seen_text::Tokens;
 
 use super::signature::Signature;
-use crate::compare::{LEAST_TOKENS, Setting};
-
-/// Which record of a group is kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Keep {
-    /// Keeps the record with the most tokens, and the first among equals.
-    #[default]
-    Fullest,
-    /// Keeps the first record.
-    First,
-}
-
-/// A record's number in its corpus, which does not depend on how the work is shared out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RecordId(pub u64);
-
-/// A record's place in the order of deciding. It can be removed only for one of a lesser rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Rank {
-    pub priority: u32,
-    pub id: RecordId,
-}
-
-impl Rank {
-    pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
-        let priority = match keep {
-            Keep::Fullest => u32::try_from(tokens).map_or(0, |tokens| u32::MAX - tokens),
-            Keep::First => 0,
-        };
-        Self { priority, id }
-    }
-}
 
 /// A hash of a text's bytes. Of the records with one digest, only the first goes on to be paired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,43 +19,6 @@ impl Digest {
 
     pub fn low(self) -> u64 {
         self.0[0]
-    }
-}
-
-/// One of the orders in which the records are sorted, so that similar ones become neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Table {
-    /// Sorts by a hash of all tokens, so records with the same tokens meet in any corpus.
-    SameTokens,
-    /// Sorts by eight bytes of the signature. Near-copies agree on a longer start of them than
-    /// records that only share a template do.
-    MinHashes { start: usize },
-}
-
-impl Table {
-    /// Each table's key starts with this many min-hashes that start no other's.
-    const STRIDE: usize = 4;
-
-    /// Returns the tables that a setting needs.
-    pub fn all_for(setting: Setting) -> Vec<Self> {
-        let starts = (0..Signature::MIN_HASHES).step_by(Self::STRIDE);
-        match setting {
-            Setting::SameBytes => Vec::new(),
-            Setting::SameTokens => vec![Self::SameTokens],
-            _ => starts.map(|start| Self::MinHashes { start }).chain([Self::SameTokens]).collect(),
-        }
-    }
-
-    /// Returns a record's key in this table, unless it could match nothing there.
-    #[inline]
-    pub fn key(self, signature: &Signature, tokens_hash: u64) -> Option<u64> {
-        let tokens = signature.tokens() as usize;
-        match self {
-            Self::SameTokens => (tokens > 0).then_some(tokens_hash),
-            Self::MinHashes { start } => {
-                (tokens >= LEAST_TOKENS).then(|| signature.key_from(start))
-            }
-        }
     }
 }
 

@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 
 use super::confirm::{Confirmer, Link};
-use super::pair::{Entry, Screen, Shortlist, bucket_of, pair};
+use super::pair::{Entry, Screen, Shortlist, pair};
+use super::rank::{Keep, Rank, RecordId};
 use super::resolve::{Member, Resolver};
-use super::sketch::{Keep, Rank, RecordId, Sketcher, Table};
+use super::sketch::Sketcher;
+use super::table::Table;
 use crate::compare::Setting;
 
 const SETTING: Setting = Setting::SameFacts { threshold: 0.6 };
@@ -28,7 +30,7 @@ fn run(texts: &[String], workers: u64) -> BTreeMap<RecordId, Link<RecordId>> {
         let mut partitions = vec![Vec::new(); workers as usize];
         for (&rank, (sketch, _)) in &records {
             let key = table.key(&sketch.signature, sketch.tokens_hash).unwrap();
-            partitions[worker_of(bucket_of(table, key))].push(Entry {
+            partitions[worker_of(table.bucket(key))].push(Entry {
                 key,
                 rank,
                 signature: sketch.signature,

@@ -3,8 +3,9 @@
 use seen_core::parallel;
 
 use crate::compare::Setting;
-use crate::stages::pair::{Candidate, NEIGHBOURS, Screen, Shortlist, bucket_of};
-use crate::stages::sketch::{Sketch, Table};
+use crate::stages::pair::{Candidate, NEIGHBOURS, Screen, Shortlist};
+use crate::stages::sketch::Sketch;
+use crate::stages::table::Table;
 
 pub(super) struct Directory {
     sketches: Vec<Sketch>,
@@ -39,7 +40,7 @@ impl Directory {
             let neighbours =
                 &keys[place.saturating_sub(NEIGHBOURS)..keys.len().min(place + NEIGHBOURS)];
             for &(other_key, rank) in
-                neighbours.iter().filter(|entry| bucket_of(table, entry.0) == bucket_of(table, key))
+                neighbours.iter().filter(|entry| table.bucket(entry.0) == table.bucket(key))
             {
                 if let Some(likeness) = self.screen.neighbours(
                     table,

@@ -1,16 +1,15 @@
 //! `seen dedup`.
 
-use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use neardup::{Batch, Original, State, Verdict};
+use seen_records::Spool;
 
 use super::matching::{self, Matching};
 use crate::files::{self, Destination};
-use crate::input::Paths;
-use crate::input::records::{Chunk, Frame, RecordInput, Stored};
+use crate::input::{Paths, RecordInput};
 use crate::output::Output;
 use crate::{saved, status};
 
@@ -40,80 +39,64 @@ pub struct Options {
     input: RecordInput,
 }
 
-const SPOOL: &str = "the temporary copy of the input (TMPDIR says where it goes)";
-
-/// The records as they came, on disk until it is known which to print.
-struct Spool {
-    file: BufWriter<File>,
-    lengths: Vec<usize>,
-    /// The first input's that has anything in it.
-    frame: Option<Frame>,
+/// What is held of the records until their verdicts are known.
+struct Records {
+    texts: Batch,
+    ids: Batch,
+    /// The names under which they would enter the state, if there is one.
+    names: Batch,
+    spool: Spool,
 }
 
-impl Spool {
-    fn new() -> Result<Self> {
-        Ok(Self {
-            file: BufWriter::with_capacity(1 << 18, tempfile::tempfile().context(SPOOL)?),
-            lengths: Vec::new(),
-            frame: None,
-        })
-    }
-
-    fn push(&mut self, Chunk { name, frame, records }: &Chunk<'_>) -> Result<()> {
-        if records.is_empty() && frame.header.is_empty() {
-            return Ok(());
-        }
-        let first = self.frame.get_or_insert_with(|| (*frame).clone());
-        let alike = first.format == frame.format
-            && first.header.trim_ascii_end() == frame.header.trim_ascii_end();
-        ensure!(
-            alike,
-            "{name} has another format or header than the input before it, so they cannot be printed as one"
-        );
-        for record in *records {
-            self.file.write_all(&record.raw).context(SPOOL)?;
-            self.lengths.push(record.raw.len());
-        }
-        Ok(())
-    }
-
-    fn print_kept(self, verdicts: &[Verdict]) -> Result<()> {
-        let Some(frame) = self.frame else { return Ok(()) };
-        let mut file = self.file.into_inner().context(SPOOL)?;
-        file.rewind().context(SPOOL)?;
-        let (mut file, mut output) = (BufReader::with_capacity(1 << 18, file), Output::new());
-        let stored = if output.is_terminal() { Stored::default() } else { frame.stored };
-        if stored.byte_order_mark {
-            output.pass(&stored.restore("\u{feff}".as_bytes()))?;
-        }
-        let mut line_is_open = false;
-        let mut print = |bytes: &[u8]| {
-            // An input's last line may lack its ending.
-            if line_is_open {
-                output.pass(&stored.restore(b"\n"))?;
+fn read(options: &Options) -> Result<Records> {
+    let (texts, ids, names) = Default::default();
+    let mut records = Records { texts, ids, names, spool: Spool::new()? };
+    options.input.reader().read(&options.paths.inputs, |chunk| {
+        for record in chunk.records {
+            records.texts.push(&record.text);
+            records.ids.push(&record.id);
+            match (&options.state, record.line) {
+                (None, _) => {}
+                (Some(_), None) => records.names.push(&record.id),
+                (Some(_), Some(line)) => records.names.push(&format!("{}:{line}", chunk.name)),
             }
-            line_is_open = bytes.last().is_some_and(|last| !b"\r\n".contains(last));
-            output.pass(&stored.restore(bytes))
+        }
+        records.spool.push(&chunk)
+    })?;
+    Ok(records)
+}
+
+fn print_kept(mut spool: Spool, verdicts: &[Verdict]) -> Result<()> {
+    let mut output = Output::new();
+    if output.is_terminal() {
+        spool.forget_storage();
+    }
+    spool.write_kept(|position| verdicts[position].is_kept(), |bytes| output.pass(bytes))?;
+    output.flush()
+}
+
+fn write_log(
+    log: &mut dyn Write,
+    verdicts: &[Verdict],
+    ids: &Batch,
+    state: &State,
+) -> io::Result<()> {
+    for (id, verdict) in ids.iter().zip(verdicts) {
+        let Some(duplicate) = verdict.duplicate() else { continue };
+        let kept_id = match duplicate.of {
+            Original::InBatch(kept) => &ids[kept],
+            Original::InState(kept) => {
+                state.name(kept).expect("a verdict names a record of the state")
+            }
         };
-        print(&frame.header)?;
-        let mut record = Vec::new();
-        for (&len, verdict) in self.lengths.iter().zip(verdicts) {
-            record.resize(len, 0);
-            file.read_exact(&mut record).context(SPOOL)?;
-            if verdict.is_kept() {
-                print(&record)?;
-            }
-        }
-        output.flush()
+        writeln!(log, "{}", matching::row(id, kept_id, duplicate.score))?;
     }
+    Ok(())
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let inputs = &options.paths.inputs;
-    files::check_apart(
-        options.state.iter().chain(&options.removed),
-        inputs.iter().chain(&options.against),
-    )?;
+    let inputs = options.paths.inputs.iter().chain(&options.against);
+    files::check_apart(options.state.iter().chain(&options.removed), inputs)?;
     let deduplicator = options.matching.deduplicator()?;
     let state_file = options.state.as_deref().map(Destination::claim).transpose()?;
     let log = options.removed.as_deref().map(Destination::claim).transpose()?;
@@ -124,55 +107,25 @@ pub fn run(options: &Options) -> Result<()> {
         _ => State::new(),
     };
 
-    let (mut batch, mut spool, mut ids, mut names) =
-        (Batch::new(), Spool::new()?, Batch::new(), Batch::new());
-    options.input.read(inputs, |chunk| {
-        batch.push_many(chunk.records);
-        for record in chunk.records {
-            ids.push(&record.id);
-            if state_file.is_some() {
-                names.push(
-                    &record
-                        .line
-                        .map_or_else(|| record.id.clone(), |line| format!("{}:{line}", chunk.name)),
-                );
-            }
-        }
-        spool.push(&chunk)
-    })?;
+    let Records { texts, ids, names, spool } = read(options)?;
     status::doing("comparing");
     let verdicts = match (&state_file, &options.against) {
         (Some(_), _) => {
-            deduplicator.update(&mut state, batch, |position| names[position].into())?
+            deduplicator.update(&mut state, texts, |position| names[position].into())?
         }
-        (_, Some(_)) => deduplicator.check(&state, &batch)?,
-        _ => deduplicator.deduplicate_batch(&batch)?,
+        (_, Some(_)) => deduplicator.check(&state, &texts)?,
+        _ => deduplicator.deduplicate_batch(&texts)?,
     };
 
-    spool.print_kept(&verdicts)?;
+    // The state comes last, so that a failed output leaves it unchanged.
+    print_kept(spool, &verdicts)?;
     if let Some(log) = log {
-        let mut duplicates = verdicts
-            .iter()
-            .enumerate()
-            .filter_map(|(position, verdict)| Some((position, verdict.duplicate()?)));
-        log.replace(|file| {
-            duplicates.try_for_each(|(position, duplicate)| {
-                let kept_id = match duplicate.of {
-                    Original::InBatch(kept) => &ids[kept],
-                    Original::InState(kept) => {
-                        state.name(kept).expect("a verdict names a record of the state")
-                    }
-                };
-                writeln!(file, "{}", matching::row(&ids[position], kept_id, duplicate.score))
-            })
-        })?;
+        log.replace(|file| write_log(file, &verdicts, &ids, &state))?;
     }
     if let Some(file) = state_file {
         file.replace(|file| state.write_to(file))?;
     }
-    status::summary(&matching::summary(
-        verdicts.len(),
-        verdicts.iter().filter(|verdict| verdict.is_kept()).count(),
-    ));
+    let kept = verdicts.iter().filter(|verdict| verdict.is_kept()).count();
+    status::summary(&matching::summary(verdicts.len(), kept));
     Ok(())
 }

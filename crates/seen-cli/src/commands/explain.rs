@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use neardup::Passage;
-use serde_json::json;
+use seen_records::RecordReader;
+use seen_records::escape::printable;
+use seen_records::json::json;
 
 use super::matching::Matching;
-use crate::input::records::RecordInput;
-use crate::output::{Output, printable, rounded};
+use crate::input::RecordInput;
+use crate::output::{Output, rounded};
 
 /// A longer shared passage is shown by its two ends.
 const SHARED_CHARS: usize = 160;
@@ -41,36 +43,40 @@ pub struct Options {
 }
 
 fn texts(options: &Options) -> Result<Vec<String>> {
-    let Options { pair, input, .. } = options;
-    if options.corpus.is_empty() {
-        // If one is a file, a missing other is a mistake and not a text.
-        let files =
-            !options.text && pair.iter().any(|name| name == "-" || Path::new(name).exists());
-        let text = |given: &String| {
-            if files { input.read_file(given.as_ref()) } else { Ok(given.clone()) }
-        };
-        return pair.iter().map(|given| text(given).map(|text| input.cleaned(text))).collect();
+    let (pair, reader) = (&options.pair, options.input.reader());
+    if !options.corpus.is_empty() {
+        return texts_with_ids(pair, &options.corpus, &reader);
     }
-    let mut found = Vec::new();
-    input.read(&options.corpus, |chunk| {
-        found.extend(
-            chunk
-                .records
-                .iter()
-                .filter(|record| pair.contains(&record.id))
-                .map(|record| (record.id.clone(), record.text.clone())),
-        );
-        Ok(())
-    })?;
-    let text = |id: &String| match Vec::from_iter(found.iter().filter(|record| record.0 == *id))[..]
-    {
-        [(_, text)] => Ok(text.clone()),
-        [] => bail!("no record has the id {id:?}"),
-        _ => bail!("more than one record has the id {id:?}"),
+    // If one is a file, a missing other is a mistake and not a text.
+    let are_files =
+        !options.text && pair.iter().any(|name| name == "-" || Path::new(name).exists());
+    let text = |given: &String| match are_files {
+        true => Ok(reader.read_file(given.as_ref())?),
+        false => Ok(reader.clean(given.clone())),
     };
     pair.iter().map(text).collect()
 }
 
+fn texts_with_ids(
+    ids: &[String],
+    corpus: &[PathBuf],
+    reader: &RecordReader,
+) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    reader.read(corpus, |chunk| -> Result<()> {
+        found.extend(chunk.records.iter().filter(|record| ids.contains(&record.id)).cloned());
+        Ok(())
+    })?;
+    let text = |id: &String| match Vec::from_iter(found.iter().filter(|record| record.id == *id))[..]
+    {
+        [record] => Ok(record.text.clone()),
+        [] => bail!("no record has the id {id:?}"),
+        _ => bail!("more than one record has the id {id:?}"),
+    };
+    ids.iter().map(text).collect()
+}
+
+/// Returns a text with its differing passages in brackets.
 fn marked(passages: &[Passage]) -> String {
     let show = |Passage { text, shared, .. }: &Passage| match (shared, text.chars().count()) {
         (false, _) => format!("[{text}]"),

@@ -7,14 +7,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use bloom::{BloomFilter, BloomView, Contains, FixedBitSet, Insert, Statistics};
 use scalable_bloom::{ScalableBloomFilter, ScalableBloomView};
 use seen_core::envelope::{self, Kind, Save};
-use serde_json::json;
+use seen_records::json::json;
 
 use crate::files::{self, Destination};
-use crate::input::keys::KeyInput;
+use crate::input::KeyInput;
 use crate::output::Output;
 use crate::{saved, status};
 
-/// Small enough for a file of a few keys, and it saves three stages.
+/// A first stage of this size suits a file of a few keys, and saves three stages over the default.
 const FIRST_CAPACITY: u64 = 10_000;
 
 #[derive(clap::Subcommand)]
@@ -197,7 +197,7 @@ fn check(filter: &dyn Readable, absent: bool, input: &KeyInput) -> Result<ExitCo
         if absent {
             wanted.toggle_range(..);
         }
-        printed += keys.print(wanted.ones(), &mut output)?;
+        printed += output.pass_keys(&keys, wanted.ones())?;
         Ok(())
     })?;
     status::summary(&format!(

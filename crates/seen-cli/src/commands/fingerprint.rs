@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde_json::json;
+use seen_records::escape::cell;
+use seen_records::json::json;
 use simhash::{Scheme, SimHasher};
 
-use crate::input::Paths;
-use crate::input::records::RecordInput;
-use crate::output::{Output, cell};
+use crate::input::{Paths, RecordInput};
+use crate::output::Output;
 use crate::{files, status};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(options: &Options) -> Result<()> {
     let hasher =
         SimHasher::new(options.scheme.with_bits(options.bits.unwrap_or(options.scheme.bits()))?)?;
     let (mut output, mut total) = (Output::new(), 0);
-    options.input.read(&options.paths.inputs, |chunk| {
+    options.input.reader().read(&options.paths.inputs, |chunk| -> Result<()> {
         for (record, fingerprint) in
             chunk.records.iter().zip(hasher.fingerprint_many(chunk.records))
         {

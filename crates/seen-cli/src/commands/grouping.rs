@@ -1,7 +1,7 @@
 //! Records and the ones that are kept for them, as `near` shows them.
 
 use neardup::{Batch, Deduplicator};
-use serde_json::{Value, json};
+use seen_records::json::{Value, json};
 
 const EXCERPT_CHARS: usize = 72;
 

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use neardup::{Deduplicator, Keep};
-
-use crate::output::cell;
+use seen_records::escape::cell;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Preset {

@@ -2,14 +2,13 @@
 
 use anyhow::{Result, ensure};
 use neardup::{Batch, Original, Verdict};
-use serde_json::json;
+use seen_records::json::json;
 use simhash::Clusterer;
 
 use super::grouping::{Grouping, Link};
 use super::matching::{self, Matching};
 use super::overview::Overview;
-use crate::input::Paths;
-use crate::input::records::RecordInput;
+use crate::input::{Paths, RecordInput};
 use crate::output::{Output, rounded};
 use crate::{files, status};
 
@@ -81,7 +80,7 @@ pub fn run(options: &Options) -> Result<()> {
     let deduplicator = options.matching.deduplicator()?;
 
     let (mut texts, mut ids) = (Batch::new(), Batch::new());
-    options.input.read(&options.paths.inputs, |chunk| {
+    options.input.reader().read(&options.paths.inputs, |chunk| -> Result<()> {
         texts.push_many(chunk.records);
         chunk.records.iter().for_each(|record| ids.push(&record.id));
         Ok(())

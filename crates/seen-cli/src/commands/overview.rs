@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use serde_json::json;
+use seen_records::escape::printable;
+use seen_records::json::{Value, json};
 
 use super::grouping::{Grouping, Link, excerpt};
 use super::matching;
-use crate::output::{Output, printable, rounded};
+use crate::output::{Output, rounded};
 
 /// This many groups and pairs are shown, and this many differences of a pair.
 const SHOWN: usize = 5;
@@ -54,7 +55,7 @@ impl<'a> Overview<'a> {
         if as_json { output.json(&self.to_json()) } else { self.print_text(output) }
     }
 
-    fn to_json(&self) -> serde_json::Value {
+    fn to_json(&self) -> Value {
         let record =
             |i| json!({ "id": &self.grouping.ids[i], "excerpt": excerpt(&self.grouping.texts[i]) });
         let bar = |&(from, count): &_| json!({ "from": rounded(from), "count": count });

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, ensure};
 use scalable_bloom::{FixedBitSet, ScalableBloomFilter};
 
 use crate::files::{self, Destination};
-use crate::input::keys::KeyInput;
+use crate::input::KeyInput;
 use crate::output::Output;
 use crate::status;
 
-/// Under a megabyte at any usual rate, and it saves seven stages on the way to many millions.
+/// A first stage of this size takes under a megabyte at any usual rate, and saves seven stages over
+/// the default on the way to many millions.
 const FIRST_CAPACITY: u64 = 100_000;
 
 #[derive(clap::Args)]
@@ -58,7 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (mut output, mut new, mut printed) = (Output::new(), FixedBitSet::new(), 0);
     let total = options.input.read(|keys| {
         filter.insert_many_into(keys.keys, &mut new)?;
-        printed += keys.print(new.ones(), &mut output)?;
+        printed += output.pass_keys(&keys, new.ones())?;
         Ok(())
     })?;
     if let Some(state) = state {

@@ -43,11 +43,11 @@ pub fn with_capacity<T>(len: usize) -> Vec<T> {
 }
 
 /// Lengthens `values` to `len` with zeroes, or returns `None` if the system refuses the memory. It
-/// reserves no more than `len`.
+/// reserves no more than `len`, and leaves a longer vector as it is.
 pub fn try_grow<T: bytemuck::Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Option<()> {
     if values.is_empty() {
         *values = try_zeroed(len)?;
-    } else {
+    } else if len > values.len() {
         values.try_reserve_exact(len - values.len()).ok()?;
         prefer_huge_pages(core::ptr::slice_from_raw_parts(values.as_ptr(), len));
         values.resize(len, T::zeroed());

@@ -2,14 +2,15 @@
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
-/// Elements whose content is not shown.
+/// A browser does not show the content of these elements.
 const HIDDEN: [&[u8]; 3] = [b"script", b"style", b"noscript"];
-/// Elements that can stand within a word.
+/// These elements can stand within a word, so their tags add no space.
 const INLINE: [&[u8]; 12] = [
     b"a", b"b", b"code", b"em", b"font", b"i", b"mark", b"small", b"span", b"strong", b"u", b"wbr",
 ];
 
-pub fn strip(html: &str) -> String {
+/// Returns the text that a browser would show.
+pub(crate) fn strip(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
     let (mut text, mut hidden) = (Vec::new(), false);

@@ -1,0 +1,150 @@
+//! The options for reading keys and records, and what to advise when reading fails.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use seen_records::{Encoding, Format, KeyReader, Keys, Problem, RecordReader};
+
+use crate::status;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Paths {
+    /// What to read; gzip and zstd are unpacked, and - is standard input
+    #[arg(value_name = "INPUT", default_value = "-")]
+    pub inputs: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+struct Limit {
+    /// Refuse a longer line or record
+    #[arg(long = "max-record-size", value_name = "SIZE", default_value = "64MiB")]
+    #[arg(value_parser = |size: &str| parse_size::parse_size(size))]
+    bytes: u64,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct KeyInput {
+    #[command(flatten)]
+    paths: Paths,
+    /// Keys end in NUL, not in a newline
+    #[arg(short = 'z', long)]
+    null: bool,
+    #[command(flatten)]
+    limit: Limit,
+}
+
+impl KeyInput {
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths.inputs
+    }
+
+    /// Visits all keys, and returns how many there were.
+    pub fn read(&self, visit: impl FnMut(Keys<'_>) -> Result<()>) -> Result<usize> {
+        let mut reader = KeyReader::default();
+        reader.terminator = if self.null { 0 } else { b'\n' };
+        reader.max_key_bytes = self.limit.bytes;
+        reader.bytes_read = status::watch_reading();
+        reader.read(self.paths(), visit)
+    }
+}
+
+/// Each format's name on the command line, and its help.
+const FORMATS: [(&str, Format, &str); 5] = [
+    ("lines", Format::Lines, "A record on each line"),
+    ("jsonl", Format::Jsonl, "A JSON object on each line"),
+    ("csv", Format::Csv, "A table with a header, separated by commas, semicolons or tabs"),
+    ("tsv", Format::Tsv, "The same, with tabs first"),
+    ("files", Format::Files, "One record in each file, as in a folder"),
+];
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Reading records")]
+pub struct RecordInput {
+    /// The inputs' format [default: by their extension, else lines]
+    #[arg(long, value_parser = format_names())]
+    format: Option<Format>,
+    /// The field that holds the text [default: text]
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    /// The field that names a record [default: its number, from 1]
+    #[arg(long, value_name = "NAME")]
+    id: Option<String>,
+    /// Such as gbk, shift_jis or latin1 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<Encoding>,
+    /// Compare records even if they have bytes that are not valid in the encoding; dedup still prints them unchanged
+    #[arg(long)]
+    lossy: bool,
+    /// In a folder, read only the files with this extension; repeat it for several
+    #[arg(long, value_name = "EXT")]
+    extension: Vec<String>,
+    /// Compare only the text that a browser would show, as is always done for .html files
+    #[arg(long)]
+    strip_html: bool,
+    /// Skip a title of this many lines above a table's header
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    skip_lines: u64,
+    /// Quotes in a table are plain text
+    #[arg(long)]
+    no_quoting: bool,
+    #[command(flatten)]
+    limit: Limit,
+}
+
+impl RecordInput {
+    pub fn reader(&self) -> RecordReader {
+        let mut reader = RecordReader::default();
+        reader.format = self.format;
+        reader.text_field = self.field.clone();
+        reader.id_field = self.id.clone();
+        reader.encoding = self.encoding;
+        reader.lossy = self.lossy;
+        reader.extensions = self.extension.clone();
+        reader.strip_html = self.strip_html;
+        reader.title_lines = self.skip_lines;
+        reader.quoting = !self.no_quoting;
+        reader.max_record_bytes = self.limit.bytes;
+        reader.bytes_read = status::watch_reading();
+        reader
+    }
+}
+
+fn format_names() -> impl TypedValueParser<Value = Format> {
+    let names = FORMATS.map(|(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(|chosen| {
+        FORMATS.iter().find(|format| format.0 == chosen).expect("clap allows only these names").1
+    })
+}
+
+fn parse_encoding(name: &str) -> Result<Encoding, &'static str> {
+    Encoding::named(name).ok_or("no such encoding; try gbk, big5, shift_jis, euc-jp or euc-kr")
+}
+
+/// Returns the message for an error in reading, with the options that may mend it.
+pub fn describe(error: &seen_records::Error) -> String {
+    let advice = match error.problem() {
+        Problem::TooLong { .. } => "; if that is right, raise --max-record-size",
+        Problem::BadBytes(_) => {
+            "; name the right encoding with --encoding, or pass --lossy if only a few bytes are bad"
+        }
+        Problem::WrongEncoding(_) => " even for --lossy; try --encoding",
+        Problem::LooksLikeJson => "; say --format jsonl, or --format lines",
+        Problem::NotJson { may_be_other_format: true, .. } => "; for another format, say --format",
+        Problem::NoSuchField { in_header: false, .. } => "; name one with --field or --id",
+        Problem::NoSuchField { .. } => {
+            "; name one with --field or --id. If this line is a title, pass --skip-lines"
+        }
+        Problem::UnclosedQuote => "; if quotes are plain text here, pass --no-quoting",
+        Problem::FormatHasNoFields => "; leave out --field and --id",
+        Problem::FormatHasNoTitle => "; leave out --skip-lines",
+        _ => "",
+    };
+    let for_folder =
+        if error.is_in_folder() { " (--extension picks some of a folder's files)" } else { "" };
+    format!("{error}{advice}{for_folder}")
+}
