@@ -24,7 +24,7 @@ use crate::batch::reset;
 /// # Ok::<(), bloom::Error>(())
 /// ```
 pub trait Contains<K: ?Sized> {
-    /// Returns true for every key that was inserted, and for others at the false-positive rate.
+    /// Returns true for every key that the filter holds, and for others at the false-positive rate.
     fn contains(&self, key: &K) -> bool;
 
     /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`.

@@ -3,7 +3,7 @@
 //! ```text
 //! for each bit b:
 //!     tally = Σ over features of (+weight if its hash has bit b, else −weight)
-//!     bit b of the fingerprint = tally > 0
+//!     bit b of the fingerprint = tally > 0, or tally ≥ 0 if ties give 1
 //! ```
 //!
 //! Only the weight on the side of 1 is added up, and then compared with half the total. With equal
@@ -44,6 +44,7 @@ impl FeatureHash for u64 {
     }
 }
 
+/// A 128-bit hash has only words 0 and 1.
 impl FeatureHash for u128 {
     #[inline(always)]
     fn word(self, index: u32) -> u64 {
@@ -57,7 +58,8 @@ type Accumulators = [[i64; 8]; 8];
 
 /// Returns the words of the fingerprint of `hashes`, least significant first.
 ///
-/// Without `weights`, each hash weighs 1. The weights' magnitudes must sum to at most `i64::MAX`.
+/// `bits` is at most 256, or 128 for 128-bit hashes. Without `weights`, each hash weighs 1. With
+/// them, there is one for each hash, and their magnitudes must sum to at most `i64::MAX`.
 pub(crate) fn vote<H: FeatureHash>(
     level: Level,
     hashes: &[H],
@@ -126,7 +128,7 @@ impl<S: Simd> NibbleCounters<S> {
         // Bits 0 to 3 of a byte are counted in its low nibble, and bits 4 to 7 in its high one.
         let nibble_start = bit as u32 & 4;
         let bytes = (self.0[bit % 4] >> nibble_start) & Self::LOW_NIBBLE_OF_EACH_BYTE;
-        // A block is under 256, so the lanes' bytes add up without a carry.
+        // Each byte sums to at most `BLOCK`, which is 120, so the lanes add up without a carry.
         bytes.reduce_sum()
     }
 }

@@ -24,8 +24,14 @@ pub(crate) struct Pattern(u64);
 
 /// A lookup table for the lanes that a key uses, when it uses fewer than all eight.
 ///
-/// Row `n - 1` has a 1 for each of the first `n` lanes, written out twice. Any eight entries in a
-/// row are then a rotation of that window, so one unaligned load stands in for a vector rotate.
+/// Each key's window is rotated by its hash, so that all lanes fill evenly. Of `n` lanes:
+///
+/// ```text
+/// lane i is used if (i + rotation) % 8 < n
+/// ```
+///
+/// Row `n - 1` has a 1 for each of the first `n` lanes, written out twice. Any eight consecutive
+/// entries are then a rotation of that window, so one unaligned load stands in for a vector rotate.
 static WINDOWS: [[u64; 2 * LANES]; LANES] = {
     let mut windows = [[0; 2 * LANES]; LANES];
     let mut i = 0;
@@ -38,7 +44,7 @@ static WINDOWS: [[u64; 2 * LANES]; LANES] = {
     windows
 };
 
-/// Returns a 1 in each of `lanes` lanes in a row, rotated down from lane 0 by `rotation` lanes.
+/// Returns a 1 in each of `lanes` consecutive lanes, rotated down from lane 0 by `rotation` lanes.
 #[inline(always)]
 fn rotated_window<S: Simd>(simd: S, lanes: u8, rotation: usize) -> u64x8<S> {
     // The remainder changes nothing, but spares a bounds check.

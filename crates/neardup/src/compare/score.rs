@@ -39,8 +39,9 @@ impl Scorer {
         /// misses the cache anyway.
         const SPARSE_UP_TO: usize = 1 << 14;
 
-        let features = 2 * (texts[0].len() + texts[1].len());
-        let room = if features <= SPARSE_UP_TO { 4 * features } else { features * 3 / 2 };
+        let most_features = 2 * (texts[0].len() + texts[1].len());
+        let room =
+            if most_features <= SPARSE_UP_TO { 4 * most_features } else { most_features * 3 / 2 };
         let len = room.next_power_of_two().max(2);
         self.slots.clear();
         self.slots.resize(len, 0);
@@ -50,6 +51,7 @@ impl Scorer {
         for (side, tokens) in texts.into_iter().enumerate() {
             let owner = 1 << side;
             let mut insert = |feature: u64| {
+                // These bits hold a token's kind. Its 61 bits of hash still tell it from others.
                 let feature = feature & !OWNER_BITS;
                 let mut slot = (feature.wrapping_mul(self.scatter) >> shift) as usize;
                 // The minimum is zero if the slot is empty or has this feature, in one test.

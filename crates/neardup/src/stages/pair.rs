@@ -24,14 +24,17 @@ pub(crate) struct Likeness(u8);
 /// Passes the pairs of records that are worth comparing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Screen {
-    /// The smaller record must seem to have this share of its shingles in the larger one.
+    /// The smaller record must seem to have this share of its shingles in the larger one. The
+    /// threshold bounds it, because `shared / smaller ≥ shared / √(smaller · larger)`, the score.
     least_containment: f32,
 }
 
 impl Screen {
-    /// Records of more unequal sizes are screened as if they had this ratio.
+    /// Records of more unequal sizes are screened as if they had this ratio of tokens. Otherwise
+    /// the agreement that they need would fall to what unrelated records have by chance.
     const LARGEST_RATIO: f32 = 4.0;
-    /// Above this threshold the screen gets no stricter, so that no handicap can stop a copy.
+    /// Above this threshold the screen gets no stricter. Records of one size then need 34 of 60
+    /// min-hashes, which leaves room for a handicap and for the signatures' noise.
     const HIGHEST_THRESHOLD: f32 = 0.8;
     /// A signature only estimates, so this share of the threshold is enough.
     const LENIENCE: f32 = 0.9;
@@ -50,8 +53,9 @@ impl Screen {
         keys: [u64; 2],
         signatures: [&Signature; 2],
     ) -> Option<Likeness> {
-        // The more records there are, the longer a start of their keys neighbours share by mere
-        // selection, and the more look-alikes each has. So such neighbours must agree in more.
+        // This many min-hashes do not count, by the number of leading bytes that the keys share.
+        // In a large corpus, sorting alone finds neighbours that share a long start, so that is no
+        // evidence there. The values were tuned for recall and time on a million records.
         const HANDICAPS: [u8; 9] = [0, 0, 3, 6, 9, 9, 9, 9, 9];
         match table {
             Table::SameTokens => Some(Likeness(u8::MAX)),
@@ -126,7 +130,18 @@ pub(crate) struct Entry<R, S> {
     pub signature: S,
 }
 
+/// A record that has not yet met all its better neighbours on the right.
+struct Waiting<R, S> {
+    entry: Entry<R, S>,
+    better_after: usize,
+}
+
 /// Gives `emit` each record's candidates, from whole buckets of a table sorted by key and rank.
+///
+/// ```text
+/// ranks in the order of their keys:   2  1  5  4  9  3
+/// the record of rank 4 meets:         2  1           3     (5 and 9 are worse, so they meet it)
+/// ```
 #[inline]
 pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
     table: Table,
@@ -134,16 +149,19 @@ pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
     screen: Screen,
     mut emit: impl FnMut(R, Candidate<R>),
 ) {
-    // Each record waits here, with a count, until enough better ones have come after it. By then it
-    // can be nobody's neighbour either, since those better ones are nearer.
-    let mut waiting: Vec<(Entry<R, S>, usize)> = Vec::new();
+    // Each record waits here until enough better ones have come after it. By then it can be
+    // nobody's neighbour either, since those better ones are nearer.
+    let mut waiting: Vec<Waiting<R, S>> = Vec::new();
     for entry in entries {
-        if waiting.last().is_some_and(|last| table.bucket(last.0.key) != table.bucket(entry.key)) {
+        if waiting
+            .last()
+            .is_some_and(|last| table.bucket(last.entry.key) != table.bucket(entry.key))
+        {
             waiting.clear();
         }
         let mut better_before = 0;
         for index in (0..waiting.len()).rev() {
-            let (earlier, better_after) = &mut waiting[index];
+            let Waiting { entry: earlier, better_after } = &mut waiting[index];
             if let Some(likeness) = screen.neighbours(
                 table,
                 [earlier.key, entry.key],
@@ -157,6 +175,8 @@ pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
             if earlier.rank < entry.rank {
                 better_before += 1;
                 if better_before == NEIGHBOURS {
+                    // No record further back is worse than this one: it would have left the list
+                    // when these better ones came after it.
                     break;
                 }
             } else {
@@ -167,8 +187,9 @@ pub(crate) fn pair<R: Copy + Ord, S: Borrow<Signature>>(
             }
         }
         if waiting.len() == MOST_WAITING {
+            // The list's start has the best ranks and its end the nearest keys, so both stay.
             waiting.remove(MOST_WAITING / 2);
         }
-        waiting.push((entry, 0));
+        waiting.push(Waiting { entry, better_after: 0 });
     }
 }

@@ -4,6 +4,9 @@ use super::signature::Signature;
 use crate::compare::{LEAST_TOKENS, Setting};
 
 /// One of the orders in which the records are sorted. Each gives a record one key.
+///
+/// A table is used only where [`all_for`](Self::all_for) lists it. Its keys come from a record's
+/// sketch, and their high bits should be well mixed, because sorting first deals records by those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Table {
     /// Sorts by a hash of all tokens, so records with the same tokens meet in any corpus.

@@ -21,6 +21,10 @@ use super::scan::{Signature, scan};
 /// A signature and its id.
 pub(super) type Entry<const W: usize> = (Signature<W>, u64);
 
+/// An entry's place in one table's order. Only [`Table::row`] turns it into a row.
+#[derive(Clone, Copy)]
+struct Position(usize);
+
 /// The number of 64-bit words in a cache line.
 const LINE_WORDS: usize = 8;
 /// The most cache lines of one bucket that a query prefetches.
@@ -60,8 +64,8 @@ impl<const W: usize> Table<W> {
         self.starts[key] as usize..self.starts[key + 1] as usize
     }
 
-    /// Returns the row of the entry at `position`.
-    fn row(&self, position: usize) -> usize {
+    /// Returns the row of the entry at a position.
+    fn row(&self, Position(position): Position) -> usize {
         self.rows.get(position).map_or(position, |&row| row as usize)
     }
 }
@@ -218,7 +222,7 @@ impl<const W: usize> Run<W> {
                 let candidates = &self.signatures_of(table)[bucket.clone()];
                 scan(candidates, query, bound, |i, distance| {
                     if !self.found_earlier(index, &candidates[i], query, radius) {
-                        let row = table.row(bucket.start + i);
+                        let row = table.row(Position(bucket.start + i));
                         if !self.removed.contains(row) {
                             bound = visit(self.ids[row], distance);
                         }
@@ -269,7 +273,7 @@ impl<const W: usize> Run<W> {
             let quota = quota(index, self.tables.len(), radius);
             let mut visit = |a: usize, b: usize, distance| {
                 self.found_earlier(index, &signatures[a], &signatures[b], radius)
-                    || visit(table.row(a), table.row(b), distance)
+                    || visit(table.row(Position(a)), table.row(Position(b)), distance)
             };
             for key in (0..1 << table.block.bits).filter(|&key| !table.bucket(key).is_empty()) {
                 table.block.near(key, quota, &mut |other| {
