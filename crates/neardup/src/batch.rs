@@ -8,6 +8,8 @@ use std::ops::Index;
 pub struct Batch {
     joined: String,
     ends: Vec<usize>,
+    /// Positions from the most preferred on, if the caller has said which records to keep.
+    preferred: Option<Vec<usize>>,
 }
 
 impl Batch {
@@ -34,6 +36,25 @@ impl Batch {
         texts.iter().for_each(|text| self.push(text.as_ref()));
     }
 
+    /// Keeps, of each group, the text whose position has the least key, whatever
+    /// [`Keep`](crate::Keep) says. Among equals the first stays. Texts pushed later come last.
+    ///
+    /// ```
+    /// use std::cmp::Reverse;
+    /// use neardup::{Batch, Deduplicator};
+    ///
+    /// let (mut batch, stars) = (Batch::from_texts(&["Quiet room", "QUIET ROOM"]), [3, 5]);
+    /// batch.prefer_by_key(|position| Reverse(stars[position]));
+    /// let verdicts = Deduplicator::new().deduplicate_batch(&batch)?;
+    /// assert!(!verdicts[0].is_kept() && verdicts[1].is_kept());
+    /// # Ok::<(), neardup::Error>(())
+    /// ```
+    pub fn prefer_by_key<K: Ord>(&mut self, mut key: impl FnMut(usize) -> K) {
+        let mut positions = Vec::from_iter(0..self.len());
+        positions.sort_by_key(|&position| key(position));
+        self.preferred = Some(positions);
+    }
+
     /// Returns the text at this position, if there is one.
     pub fn get(&self, position: usize) -> Option<&str> {
         (position < self.len()).then(|| &self[position])
@@ -58,6 +79,12 @@ impl Batch {
         self.iter().collect()
     }
 
+    /// Returns all positions from the most preferred on, if there is a preference.
+    pub(crate) fn preference(&self) -> Option<Vec<usize>> {
+        let preferred = self.preferred.as_ref()?;
+        Some(preferred.iter().copied().chain(preferred.len()..self.len()).collect())
+    }
+
     pub(crate) fn joined(&self) -> &str {
         &self.joined
     }
@@ -68,7 +95,11 @@ impl Batch {
             *end += len;
             Some(*end)
         }));
-        ends.iter().all(|&end| joined.is_char_boundary(end)).then_some(Self { joined, ends })
+        ends.iter().all(|&end| joined.is_char_boundary(end)).then_some(Self {
+            joined,
+            ends,
+            preferred: None,
+        })
     }
 }
 

@@ -12,10 +12,13 @@ use crate::{
 /// Decides which records to keep.
 ///
 /// Whether two records match depends on those two alone. An empty or blank record is always kept.
+///
+/// To compare records by several fields or messages, join those with
+/// [`PART_SEPARATOR`](crate::PART_SEPARATOR). Each part must then match its counterpart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Deduplicator {
-    setting: Setting,
+    pub(crate) setting: Setting,
     keep: Keep,
 }
 
@@ -84,8 +87,7 @@ impl Deduplicator {
     pub fn deduplicate(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Verdict>, Error> {
         check_count(texts.len())?;
         let texts = parallel::map(texts, || (), |(), text| text.as_ref());
-        let removals = in_memory::deduplicate(&texts, self.setting, self.keep);
-        Ok(parallel::map(&removals, || (), |(), &removal| verdict(removal, Original::InBatch)))
+        Ok(self.deduplicate_all(&texts, None))
     }
 
     /// Does what [`deduplicate`](Self::deduplicate) does, for texts that came piece by piece.
@@ -93,11 +95,15 @@ impl Deduplicator {
     /// # Errors
     /// Fails if there are 2^32 texts or more.
     pub fn deduplicate_batch(&self, batch: &Batch) -> Result<Vec<Verdict>, Error> {
-        self.deduplicate(&batch.texts())
+        check_count(batch.len())?;
+        Ok(self.deduplicate_all(&batch.texts(), batch.preference()))
     }
 
     /// Deduplicates a batch against `state` and within itself, and adds the kept records to `state`
     /// under the names that `name` gives their positions. Records in `state` always stay kept.
+    ///
+    /// A record that `state` has under the same name and with the same text is that record, and no
+    /// duplicate of it. So a batch that is run again keeps the same records, and adds none.
     ///
     /// # Errors
     /// Fails if there are 2^32 records or more in all, and then leaves `state` unchanged.
@@ -107,18 +113,10 @@ impl Deduplicator {
         batch: Batch,
         mut name: impl FnMut(usize) -> String,
     ) -> Result<Vec<Verdict>, Error> {
-        let (mut verdicts, texts) = (self.check(state, &batch)?, batch.texts());
-        let new = Vec::from_iter((0..texts.len()).filter(|&position| verdicts[position].is_kept()));
-        let new_texts = Vec::from_iter(new.iter().map(|&position| texts[position]));
-        for (&position, removal) in
-            new.iter().zip(in_memory::deduplicate(&new_texts, self.setting, self.keep))
-        {
-            verdicts[position] = verdict(removal, |index| Original::InBatch(new[index]));
-            if removal.is_none() {
-                state.push(&name(position), texts[position]);
-            }
-        }
-        Ok(verdicts)
+        check_count(state.len() + batch.len())?;
+        let mut names = Batch::new();
+        (0..batch.len()).for_each(|position| names.push(&name(position)));
+        Ok(state.update(self, &batch, &names))
     }
 
     /// Matches a batch against `state` alone, such as a training set against a test set. The
@@ -128,7 +126,7 @@ impl Deduplicator {
     /// Fails if there are 2^32 records or more in all.
     pub fn check(&self, state: &State, batch: &Batch) -> Result<Vec<Verdict>, Error> {
         check_count(state.len() + batch.len())?;
-        let matches = state.find_matches(&batch.texts(), self.setting);
+        let matches = state.find_matches(state.len(), &batch.texts(), self.setting);
         Ok(matches.into_iter().map(|found| verdict(found, Original::InState)).collect())
     }
 
@@ -142,13 +140,48 @@ impl Deduplicator {
     pub fn explainer(&self, _corpus: &Batch) -> Explainer {
         Explainer(*self)
     }
+
+    fn deduplicate_all(&self, texts: &[&str], preference: Option<Vec<usize>>) -> Vec<Verdict> {
+        if preference.is_some() || self.keep == Keep::Last {
+            return self.deduplicate_among(texts, preference, |_| true);
+        }
+        let removals = in_memory::deduplicate(texts, self.setting, self.keep);
+        parallel::map(&removals, || (), |(), &removal| verdict(removal, Original::InBatch))
+    }
+
+    /// Returns a verdict for each text. Those that are not chosen stay, and stand for no other.
+    pub(crate) fn deduplicate_among(
+        &self,
+        texts: &[&str],
+        preference: Option<Vec<usize>>,
+        is_chosen: impl Fn(usize) -> bool,
+    ) -> Vec<Verdict> {
+        // To prefer some records is to put them first, and to keep the first.
+        let (mut order, keep) = match (preference, self.keep) {
+            (Some(order), _) => (order, Keep::First),
+            (None, Keep::Last) => ((0..texts.len()).rev().collect(), Keep::First),
+            (None, keep) => ((0..texts.len()).collect(), keep),
+        };
+        order.retain(|&position| is_chosen(position));
+        let ordered = Vec::from_iter(order.iter().map(|&position| texts[position]));
+        let mut verdicts = vec![Verdict::Kept; texts.len()];
+        for (&position, removal) in
+            order.iter().zip(in_memory::deduplicate(&ordered, self.setting, keep))
+        {
+            verdicts[position] = verdict(removal, |index| Original::InBatch(order[index]));
+        }
+        verdicts
+    }
 }
 
 fn check_count(records: usize) -> Result<(), Error> {
     u32::try_from(records).map(drop).map_err(|_| Error::TooManyRecords(records))
 }
 
-fn verdict(removal: Option<Link<usize>>, original: impl Fn(usize) -> Original) -> Verdict {
+pub(crate) fn verdict(
+    removal: Option<Link<usize>>,
+    original: impl Fn(usize) -> Original,
+) -> Verdict {
     removal.map_or(Verdict::Kept, |Link { to, score, rule }| {
         Verdict::Removed(Duplicate { of: original(to), score, rule })
     })

@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 
+use seen_core::parts::{PART_SEPARATOR, is_blank};
 use seen_text::Tokens;
 
-use crate::compare::{Aligner, Change, Reason, Scorer, Setting, Workspace, judge};
+use crate::compare::{
+    Aligner, Change, Reason, Scorer, Setting, Workspace, are_equal_parts, firmness, judge,
+    pair_parts,
+};
 use crate::stages::rank::{Rank, RecordId};
 use crate::{Deduplicator, Keep, Rule};
 
 /// A reason quotes at most this many characters of each text.
 const QUOTED_CHARS: usize = 40;
 
-/// How two texts were judged.
+/// How two texts were judged. If they have several parts, the score, the rule and the counts of
+/// features are those of the part that decided.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -55,9 +60,47 @@ impl Explainer {
 }
 
 pub(crate) fn explain(texts: [&str; 2], setting: Setting, keep: Keep) -> Explanation {
+    let ids = if keep == Keep::Last { [1, 0] } else { [0, 1] };
+    let [first_rank, second_rank] = [0, 1].map(|side| {
+        let parts = texts[side].split(PART_SEPARATOR);
+        Rank::new(keep, RecordId(ids[side]), parts.map(|part| Tokens::new(part).len()).sum())
+    });
+    let explain = |texts| explain_whole(texts, setting, first_rank > second_rank);
+    let overruled = |rule: Rule| Explanation { rule, reason: rule.to_string(), ..explain(texts) };
+    if !texts.iter().any(|text| text.contains(PART_SEPARATOR)) {
+        return explain(texts);
+    }
+    let parts = match pair_parts(texts) {
+        _ if texts.into_iter().any(is_blank) => return overruled(Rule::Blank),
+        None => return overruled(Rule::PartCount),
+        Some(parts) => parts,
+    };
+    let explanations = parts.zip(1..).map(|(parts, number)| {
+        let why = explain(parts);
+        match are_equal_parts(parts, setting) {
+            true => {
+                Explanation { rule: Rule::Copy, score: 1.0, reason: Rule::Copy.to_string(), ..why }
+            }
+            false => Explanation { reason: format!("in part {number}, {}", why.reason), ..why },
+        }
+    });
+    explanations.reduce(join).expect("a text has at least one part")
+}
+
+/// Adds a part to the explanation of those before it.
+fn join(mut before: Explanation, part: Explanation) -> Explanation {
+    if firmness(part.rule, part.score) < firmness(before.rule, before.score) {
+        (before.rule, before.score, before.reason) = (part.rule, part.score, part.reason);
+        (before.features, before.shared_features) = (part.features, part.shared_features);
+    }
+    before.first.extend(part.first);
+    before.second.extend(part.second);
+    before.differences.extend(part.differences);
+    before
+}
+
+fn explain_whole(texts: [&str; 2], setting: Setting, first_would_go: bool) -> Explanation {
     let [first, second] = &texts.map(Tokens::new);
-    let rank = |id, tokens: &Tokens| Rank::new(keep, RecordId(id), tokens.len());
-    let first_would_go = rank(0, first) > rank(1, second);
     let judged = if first_would_go { [first, second] } else { [second, first] };
     // The rule has the text that would go on the left, and the caller has the first one there.
     let reorder = |[a, b]: Change| if first_would_go { [a, b] } else { [b, a] };

@@ -16,6 +16,7 @@ pub use deduplicator::Deduplicator;
 pub use error::Error;
 pub use explain::{Explainer, Explanation, Passage};
 pub use seen_core::envelope::FormatError;
+pub use seen_core::parts::PART_SEPARATOR;
 pub use stages::rank::Keep;
 pub use state::State;
 pub use verdict::{Duplicate, Original, Rule, Verdict};

@@ -32,7 +32,7 @@ impl Verdict {
 pub struct Duplicate {
     /// The kept record that the removed one matches.
     pub of: Original,
-    /// The cosine of the two records' sets of features, up to 1.
+    /// The cosine of the two records' sets of features, up to 1. Of several parts, the lowest counts.
     pub score: f32,
     /// The part of the rule that decided.
     pub rule: Rule,
@@ -59,6 +59,8 @@ pub enum Rule {
     SharedSubject,
     /// The records stay, because one is empty or only white space.
     Blank,
+    /// The records stay, because one has more fields or messages than the other.
+    PartCount,
     /// The records stay, because the setting asks for a copy and they are none.
     NotCopy,
     /// The records stay, because the score is under the threshold.
@@ -101,6 +103,7 @@ impl fmt::Display for Rule {
             Self::FewChanges => "they differ only in form, in added text or in scattered words",
             Self::SharedSubject => "they are similar, and do not each have a passage of their own",
             Self::Blank => "an empty text is always kept",
+            Self::PartCount => "one has more parts than the other",
             Self::NotCopy => "this setting removes only copies",
             Self::LowScore => "the score is under the threshold",
             Self::TooShort => "they share under six features, too few to judge by",

@@ -8,5 +8,6 @@ extern crate std;
 pub mod envelope;
 pub mod memory;
 pub mod parallel;
+pub mod parts;
 #[cfg(feature = "serde")]
 pub mod serde_support;

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use seen_core::parts::PART_SEPARATOR;
 use seen_text::Tokens;
 
 use crate::Rule;
-use crate::compare::{Reason, Setting, Workspace, judge};
+use crate::compare::{Reason, Setting, Workspace, are_equal_parts, firmness, judge, pair_parts};
 
 /// A record that another one matches, and so could be removed for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,23 +49,34 @@ impl Confirmer {
         candidates: impl Iterator<Item = (R, &'a str)>,
     ) -> impl Iterator<Item = Link<R>> {
         candidates.filter_map(move |(to, candidate)| {
-            // In a flood, one kept record is the candidate again and again.
-            for (tokens, text) in [(&mut self.record, text), (&mut self.candidate, candidate)] {
-                if tokens.text() != text {
-                    tokens.read(text);
-                }
-            }
-            let judgement = judge(
-                [&self.record, &self.candidate],
-                self.setting,
-                Reason::Any,
-                &mut self.workspace,
-            );
-            judgement.rule.is_match().then_some(Link {
-                to,
-                score: judgement.score,
-                rule: judgement.rule,
-            })
+            let texts = [text, candidate];
+            let (rule, score) = match texts.iter().any(|text| text.contains(PART_SEPARATOR)) {
+                true => self.match_parts(texts)?,
+                false => self.match_whole(texts)?,
+            };
+            Some(Link { to, score, rule })
         })
+    }
+
+    /// Returns the rule and the score of the part that matches least well, if all parts match.
+    fn match_parts(&mut self, texts: [&str; 2]) -> Option<(Rule, f32)> {
+        let setting = self.setting;
+        let mut differing = pair_parts(texts)?.filter(|&parts| !are_equal_parts(parts, setting));
+        differing.try_fold((Rule::Copy, 1.0), |so_far, parts| {
+            let part = self.match_whole(parts)?;
+            Some(std::cmp::min_by_key(so_far, part, |&(rule, score)| firmness(rule, score)))
+        })
+    }
+
+    fn match_whole(&mut self, [text, candidate]: [&str; 2]) -> Option<(Rule, f32)> {
+        // In a flood, one kept record is the candidate again and again.
+        for (tokens, text) in [(&mut self.record, text), (&mut self.candidate, candidate)] {
+            if tokens.text() != text {
+                tokens.read(text);
+            }
+        }
+        let texts = [&self.record, &self.candidate];
+        let judgement = judge(texts, self.setting, Reason::Any, &mut self.workspace);
+        judgement.rule.is_match().then_some((judgement.rule, judgement.score))
     }
 }

@@ -9,6 +9,8 @@ pub enum Keep {
     Fullest,
     /// Keeps the first record.
     First,
+    /// Keeps the last record.
+    Last,
 }
 
 /// A record's number in its corpus, which does not depend on how the work is shared out.
@@ -28,7 +30,8 @@ impl Rank {
     pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
         let priority = match keep {
             Keep::Fullest => u32::try_from(tokens).map_or(0, |tokens| u32::MAX - tokens),
-            Keep::First => 0,
+            // To keep the last, the records are numbered backwards.
+            Keep::First | Keep::Last => 0,
         };
         Self { priority, id }
     }

@@ -47,6 +47,19 @@ impl Signature {
         Self(bytes)
     }
 
+    /// Returns the signature of this record with one more part.
+    ///
+    /// Two records then agree in a byte if all their parts do. A part that they share drops out,
+    /// however long it is.
+    pub fn followed_by(&self, part: &Self) -> Self {
+        // An odd factor loses nothing of the byte, and makes the order of the parts count.
+        let mut bytes: [u8; Self::BYTES] =
+            std::array::from_fn(|index| self.0[index].wrapping_mul(29).wrapping_add(part.0[index]));
+        let tokens = self.tokens().saturating_add(part.tokens());
+        bytes[Self::MIN_HASHES..].copy_from_slice(&tokens.to_le_bytes());
+        Self(bytes)
+    }
+
     #[inline]
     pub fn tokens(&self) -> u32 {
         u32::from_le_bytes(std::array::from_fn(|index| self.0[Self::MIN_HASHES + index]))

@@ -2,6 +2,7 @@
 
 use fearless_simd::Level;
 use hashkit::KeyHasher;
+use seen_core::parts::{PART_SEPARATOR, is_blank};
 use seen_text::Tokens;
 
 use super::signature::Signature;
@@ -14,7 +15,7 @@ impl Digest {
     /// Returns `None` for a blank text, which is always kept.
     pub fn of(text: &str) -> Option<Self> {
         let hash = KeyHasher::DEFAULT.hash(text).to_u128();
-        (!text.trim_start().is_empty()).then_some(Self([hash as u64, (hash >> 64) as u64]))
+        (!is_blank(text)).then_some(Self([hash as u64, (hash >> 64) as u64]))
     }
 
     pub fn low(self) -> u64 {
@@ -68,6 +69,15 @@ impl Default for Sketcher {
 
 impl Sketcher {
     pub fn sketch(&mut self, text: &str) -> Sketch {
+        let join = |before: Sketch, part: Sketch| Sketch {
+            signature: before.signature.followed_by(&part.signature),
+            tokens_hash: hashkit::mix(before.tokens_hash.wrapping_add(BASE)) ^ part.tokens_hash,
+        };
+        let parts = text.split(PART_SEPARATOR).map(|part| self.sketch_part(part));
+        parts.reduce(join).expect("a text has at least one part")
+    }
+
+    fn sketch_part(&mut self, text: &str) -> Sketch {
         self.tokens.read(text);
         self.find_shingles();
         Sketch {

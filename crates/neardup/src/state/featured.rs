@@ -10,6 +10,7 @@ use fearless_simd::Level;
 use foldhash::HashSet;
 use hashkit::{KeyHasher, mix};
 use seen_core::parallel;
+use seen_core::parts::{PART_SEPARATOR, is_blank};
 use seen_text::{Extractor, Kind, Tokens};
 
 use super::directory::Directory;
@@ -30,7 +31,7 @@ pub(super) struct FeaturedRecord {
 
 impl FeaturedRecord {
     /// Reduces a text as `docs/formats.md` specifies for version 1.
-    fn of(text: &str, extractor: &mut Extractor) -> Self {
+    pub fn of(text: &str, extractor: &mut Extractor) -> Self {
         let features = features_of(text, extractor).collect();
         let hash_of = |text: &str| {
             let hash = KeyHasher::DEFAULT.hash(text).to_u128();
@@ -80,8 +81,9 @@ pub(super) fn find_matches(
     let buffers = <(Extractor, Workspace)>::default;
     parallel::map(texts, buffers, |(extractor, workspace), &text| {
         let own = FeaturedRecord::of(text, extractor);
-        let candidates =
-            directory.candidates(&own.sketch()).filter(|_| !text.trim_start().is_empty());
+        // These records have one part each.
+        let can_match = !is_blank(text) && !text.contains(PART_SEPARATOR);
+        let candidates = directory.candidates(&own.sketch()).filter(|_| can_match);
         Link::best(candidates.filter_map(|to| {
             if records[to] == own {
                 return Some(Link { to, score: 1.0, rule: Rule::Copy });

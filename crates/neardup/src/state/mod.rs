@@ -3,6 +3,7 @@
 mod directory;
 mod featured;
 mod saved;
+mod update;
 
 use std::fmt;
 
@@ -51,19 +52,22 @@ impl State {
         self.names.get(position)
     }
 
-    pub(crate) fn push(&mut self, name: &str, text: &str) {
-        self.names.push(name);
-        self.texts.push(text);
+    /// Returns the text of the kept record at this position, unless version 0.6 added it.
+    pub fn text(&self, position: usize) -> Option<&str> {
+        self.texts.get(position.checked_sub(self.featured.len())?)
     }
 
-    /// Returns, for each text, a link to the position of the record that it matches best.
+    /// Returns, for each text, a link to the position of the record that it matches best, among
+    /// the first `len`.
     pub(crate) fn find_matches(
         &self,
+        len: usize,
         texts: &[&str],
         setting: Setting,
     ) -> Vec<Option<Link<usize>>> {
-        let by_text = match_texts(&self.texts.texts(), texts, setting);
-        let by_features = featured::find_matches(&self.featured, texts, setting);
+        let featured = &self.featured[..len.min(self.featured.len())];
+        let by_text = match_texts(&self.texts.texts()[..len - featured.len()], texts, setting);
+        let by_features = featured::find_matches(featured, texts, setting);
         let best = |(by_text, by_features): (Option<Link<usize>>, _)| {
             by_text.map(|link| link.map(|index| self.featured.len() + index)).or(by_features)
         };

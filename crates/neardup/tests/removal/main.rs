@@ -1,5 +1,6 @@
 //! What is removed and what is kept.
 
+mod parts;
 mod rule;
 mod search;
 mod state;

@@ -20,7 +20,8 @@ fn add(
     state: &mut State,
     texts: &[impl AsRef<str>],
 ) -> Vec<Option<Original>> {
-    let name = |position| format!("запись {position}");
+    let first = state.len();
+    let name = |position| format!("запись {}", first + position);
     originals(deduplicator.update(state, Batch::from_texts(texts), name).unwrap())
 }
 
@@ -93,7 +94,7 @@ fn a_state_of_version_1_keeps_its_names_and_catches_its_copies() {
     add(DEFAULT, &mut state, &["A record that came later."]);
     let state = State::from_bytes(&state.to_bytes()).unwrap();
 
-    assert_eq!(match_in(DEFAULT, &state, "a record that came later"), Some("запись 0"));
+    assert_eq!(match_in(DEFAULT, &state, "a record that came later"), Some("запись 9"));
     for (line, text) in (1..).zip(OLD_TEXTS.lines()) {
         // The dose of 50 mg was removed wrongly, and the last line is blank.
         let name = (line != 4 && !text.is_empty()).then(|| format!("kept-by-version-1.txt:{line}"));
@@ -138,4 +139,37 @@ fn a_state_of_version_1_catches_near_copies_and_leans_to_keep() {
     }
     assert_eq!(match_in(Deduplicator::loose(), &state, lines[3]), Some("kept-by-version-1.txt:3"));
     assert_eq!(match_in(Deduplicator::exact(), &state, &lines[0].to_uppercase()), None);
+}
+
+#[test]
+fn a_record_is_never_a_duplicate_of_itself() {
+    let update = |state: &mut State, deduplicator: Deduplicator, records: &[(&str, String)]| {
+        let texts = Batch::from_texts(&Vec::from_iter(records.iter().map(|record| &record.1)));
+        originals(deduplicator.update(state, texts, |position| records[position].0.into()).unwrap())
+    };
+    let batch = [
+        ("a", words(0..38)),
+        ("b", words(0..40)),
+        ("b", words(0..40)),
+        ("c", words(100..139)),
+        ("d", "".into()),
+    ];
+    for keep in [Keep::Fullest, Keep::First, Keep::Last] {
+        let (mut state, deduplicator) = (State::new(), DEFAULT.keep(keep));
+        update(&mut state, deduplicator, &[("earlier", words(100..140))]);
+        let first = update(&mut state, deduplicator, &batch);
+        update(&mut state, deduplicator, &[("later", words(200..240))]);
+        let before = state.clone();
+        assert_eq!(update(&mut state, deduplicator, &batch), first);
+        assert_eq!(state, before);
+    }
+
+    // In another batch it stays too, even beside a fuller record, and its copies go.
+    let mut state = State::new();
+    update(&mut state, DEFAULT, &[("a", words(0..38))]);
+    let others =
+        [("b", words(0..40)), ("a", words(0..38)), ("a", words(0..38)), ("a", words(300..340))];
+    let saved = Some(Original::InState(0));
+    assert_eq!(update(&mut state, DEFAULT, &others), [saved, None, saved, None]);
+    assert_eq!(state.len(), 2);
 }
