@@ -1,5 +1,7 @@
 //! The `seen` command: arguments, reading and printing. The algorithms are in the libraries.
 
+#![forbid(unsafe_code)]
+
 mod commands;
 mod files;
 mod input;
@@ -7,13 +9,11 @@ mod output;
 mod saved;
 mod status;
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use seen_records::escape::printable;
 
 use commands::{dedup, explain, filter, fingerprint, near, uniq};
 
@@ -38,11 +38,14 @@ struct Arguments {
     /// How many threads work on texts [default: one for each core]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<NonZeroUsize>,
+    /// Print no progress and no summary
+    #[arg(short, long, global = true, display_order = 100)]
+    quiet: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the first occurrence of each line
+    /// Print the first occurrence of each line, or with --field of each key
     Uniq(uniq::Options),
     /// Build, extend, query, merge and inspect Bloom filters of lines
     #[command(subcommand)]
@@ -61,6 +64,9 @@ enum Command {
 }
 
 fn run(arguments: Arguments) -> Result<ExitCode> {
+    if arguments.quiet {
+        status::be_quiet();
+    }
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
@@ -87,9 +93,9 @@ fn main() -> ExitCode {
         if error.is::<output::ClosedPipe>() {
             return ExitCode::SUCCESS;
         }
-        let message = error.downcast_ref().map_or_else(|| format!("{error:#}"), input::describe);
-        // If standard error is gone too, there is nobody left to tell.
-        _ = writeln!(io::stderr(), "seen: {}", printable(&message));
+        let outermost = error.chain().next().and_then(|error| error.downcast_ref());
+        let message = outermost.map_or_else(|| format!("{error:#}"), input::describe);
+        status::warn(&message);
         ExitCode::from(2)
     })
 }

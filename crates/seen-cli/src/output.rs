@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use anyhow::{Error, Result};
 use seen_records::escape::{escape, is_control};
-use seen_records::{Keys, json};
+use seen_records::{Keys, Problem, RecordWriter, json};
 
 use crate::status;
 
@@ -33,20 +33,8 @@ impl Output {
         Self { stream: BufWriter::with_capacity(1 << 18, io::stdout().lock()), terminal }
     }
 
-    pub fn is_terminal(&self) -> bool {
-        self.terminal
-    }
-
-    /// Writes users' bytes as they are, except to a terminal.
-    #[inline]
-    pub fn pass(&mut self, bytes: &[u8]) -> Result<()> {
-        if !self.terminal {
-            return self.stream.write_all(bytes).map_err(describe);
-        }
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-        self.stream
-            .write_all(escape(&text, |c| is_control(c) && !matches!(c, '\n' | '\t')).as_bytes())
-            .map_err(describe)
+    pub fn into_record_writer(self) -> RecordWriter<Self> {
+        if self.terminal { RecordWriter::for_display(self) } else { RecordWriter::new(self) }
     }
 
     pub fn line(&mut self, line: impl Display) -> Result<()> {
@@ -65,7 +53,7 @@ impl Output {
     ) -> Result<usize> {
         let mut printed = 0;
         for position in positions {
-            keys.write_line(position, |bytes| self.pass(bytes))?;
+            keys.write_line(position, |bytes| self.write_all(bytes)).map_err(describe)?;
             printed += 1;
         }
         self.flush().map(|()| printed)
@@ -73,6 +61,27 @@ impl Output {
 
     pub fn flush(&mut self) -> Result<()> {
         self.stream.flush().map_err(describe)
+    }
+}
+
+/// Writes users' bytes as they are, except to a terminal.
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if !self.terminal {
+            return self.stream.write_all(bytes);
+        }
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+        self.stream
+            .write_all(escape(&text, |c| is_control(c) && !matches!(c, '\n' | '\t')).as_bytes())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
     }
 }
 
@@ -87,6 +96,14 @@ fn describe(error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Error::msg(ClosedPipe),
         _ => Error::new(error).context("standard output"),
+    }
+}
+
+/// Returns the error to report for one in writing records to standard output.
+pub fn describe_writing(error: seen_records::Error) -> Error {
+    match error.problem() {
+        Problem::Output(cause) => describe(io::Error::new(cause.kind(), cause.to_string())),
+        _ => error.into(),
     }
 }
 

@@ -20,8 +20,34 @@ const KINDS: &[Kind] = &[
 ];
 
 /// Returns the kind of a saved file, from its header.
-pub fn kind_of(bytes: &[u8]) -> Result<Kind> {
-    Ok(envelope::kind_of(Source::Bytes(bytes), KINDS)?)
+pub fn kind_of(mut start: &[u8]) -> Result<Kind> {
+    Ok(envelope::kind_of(Source::Stream(&mut start), KINDS)?)
+}
+
+/// An open file that should hold one saved value and nothing more.
+pub struct SavedFile(BufReader<File>);
+
+impl SavedFile {
+    pub fn new(path: &Path) -> Result<Self> {
+        Ok(Self(BufReader::new(File::open(path)?)))
+    }
+
+    pub fn kind(&mut self) -> Result<Kind> {
+        kind_of(self.0.fill_buf()?)
+    }
+
+    pub fn read<T: Save, E: Into<anyhow::Error>>(
+        mut self,
+        read_from: impl FnOnce(&mut dyn Read) -> Result<T, E>,
+    ) -> Result<T> {
+        // A library can describe only the kinds near its own. Other faults are left for it to find.
+        if let Ok(found) = self.kind() {
+            ensure!(found == T::KIND, FormatError::WrongKind { expected: T::KIND, found });
+        }
+        let value = read_from(&mut self.0).map_err(Into::into)?;
+        ensure!(self.0.fill_buf()?.is_empty(), FormatError::TrailingBytes);
+        Ok(value)
+    }
 }
 
 /// Reads a file that holds one saved value and nothing more.
@@ -29,22 +55,5 @@ pub fn read<T: Save, E: Into<anyhow::Error>>(
     path: &Path,
     read_from: impl FnOnce(&mut dyn Read) -> Result<T, E>,
 ) -> Result<T> {
-    let mut file = BufReader::new(File::open(path)?);
-    // A library can describe only the kinds near its own. Other faults are left for it to find.
-    if let Ok(found) = envelope::kind_of(Source::Stream(&mut file.fill_buf()?), KINDS) {
-        ensure!(found == T::KIND, FormatError::WrongKind { expected: T::KIND, found });
-    }
-    let value = read_from(&mut file).map_err(Into::into)?;
-    ensure!(file.fill_buf()?.is_empty(), FormatError::TrailingBytes);
-    Ok(value)
-}
-
-/// Maps a file's bytes into memory.
-#[expect(unsafe_code, reason = "mapping a file")]
-pub fn map(path: &Path) -> Result<memmap2::Mmap> {
-    let file = File::open(path)?;
-    ensure!(file.metadata()?.is_file(), "a filter must be a regular file");
-    // SAFETY: the mapping is sound while nobody changes the file in place. This program never
-    // does: it replaces files by renaming, which leaves a mapped one as it was.
-    Ok(unsafe { memmap2::Mmap::map(&file) }?)
+    SavedFile::new(path)?.read(read_from)
 }

@@ -1,13 +1,16 @@
-//! Progress and a closing summary, on standard error and only if that is a terminal.
+//! Progress, summaries and warnings, on standard error.
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use seen_records::ByteCounter;
 use seen_records::escape::printable;
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
 static BYTES_READ: LazyLock<ByteCounter> = LazyLock::new(ByteCounter::default);
 
@@ -23,6 +26,12 @@ static PROGRESS: LazyLock<ProgressBar> = LazyLock::new(|| {
     }
     progress
 });
+
+/// Leaves out everything but warnings from now on.
+pub fn be_quiet() {
+    IS_QUIET.store(true, Relaxed);
+    clear();
+}
 
 /// Starts to show progress, and returns the counter whose bytes it shows.
 pub fn watch_reading() -> ByteCounter {
@@ -41,10 +50,28 @@ pub fn clear() {
     PROGRESS.set_draw_target(ProgressDrawTarget::hidden());
 }
 
-/// Replaces the progress by a line that says what was done.
+/// Replaces the progress by a line that says what was done, if a person is watching.
 pub fn summary(line: &str) {
     clear();
     if io::stderr().is_terminal() {
-        _ = writeln!(io::stderr(), "{}", printable(line));
+        report(line);
     }
+}
+
+/// Says something that a log should have too, such as how many records were removed.
+pub fn report(line: &str) {
+    if !IS_QUIET.load(Relaxed) {
+        print(line);
+    }
+}
+
+/// Says that something went wrong.
+pub fn warn(line: &str) {
+    clear();
+    print(&format!("seen: {line}"));
+}
+
+fn print(line: &str) {
+    // If standard error is gone, there is nobody left to tell.
+    PROGRESS.suspend(|| _ = writeln!(io::stderr(), "{}", printable(line)));
 }

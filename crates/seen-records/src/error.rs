@@ -6,12 +6,28 @@ use std::{fmt, io};
 #[derive(Debug)]
 pub struct Error {
     input: String,
-    line: Option<u64>,
-    pub(crate) in_folder: bool,
+    place: Option<Place>,
+    in_folder: bool,
     problem: Box<Problem>,
 }
 
+/// Where in an input something is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Line(u64),
+    /// Some formats have no lines, so their records are counted.
+    Record(u64),
+}
+
 impl Error {
+    pub(crate) fn new(problem: Problem, input: &str, place: Option<Place>) -> Self {
+        Self { input: input.into(), place, in_folder: false, problem: Box::new(problem) }
+    }
+
+    pub(crate) fn in_folder_if(self, in_folder: bool) -> Self {
+        Self { in_folder, ..self }
+    }
+
     /// Returns what went wrong.
     pub fn problem(&self) -> &Problem {
         &self.problem
@@ -25,9 +41,13 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}: line {line}: {}", self.input, self.problem),
-            None => write!(f, "{}: {}", self.input, self.problem),
+        let Self { input, problem, .. } = self;
+        match self.place {
+            // The input is not at fault when the output fails.
+            _ if matches!(**problem, Problem::Output(_)) => write!(f, "{problem}"),
+            Some(Place::Line(line)) => write!(f, "{input}: line {line}: {problem}"),
+            Some(Place::Record(number)) => write!(f, "{input}: record {number}: {problem}"),
+            None => write!(f, "{input}: {problem}"),
         }
     }
 }
@@ -35,7 +55,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self.problem() {
-            Problem::Io(error) => Some(error),
+            Problem::Io(error) | Problem::Output(error) => error.source(),
             _ => None,
         }
     }
@@ -48,6 +68,33 @@ pub enum Problem {
     /// Opening, reading or unpacking the input failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// Writing the records failed.
+    #[error(transparent)]
+    Output(io::Error),
+    /// The input is an archive or another binary format, which this describes.
+    #[error("it is {0}, and cannot be read; unpack or convert it first")]
+    Binary(&'static str),
+    /// The input is Parquet, and was to be read as text.
+    #[error("it is Parquet, not text")]
+    ParquetAsText,
+    /// The input is not valid Parquet, for this reason.
+    #[error("it cannot be read as Parquet: {0}")]
+    Parquet(String),
+    /// Parquet was to be shown to a person.
+    #[error("it is Parquet, which a terminal cannot show; redirect the output to a file")]
+    ParquetOnDisplay,
+    /// The input has changed between being read and being copied.
+    #[error("it has changed since it was read")]
+    Changed,
+    /// Some of a folder's files hold many records and others may not, and no format was named.
+    #[error("some of its files are shards of JSON Lines or Parquet, and others are not")]
+    MixedFolder,
+    /// A page has elements within elements to more than this depth.
+    #[error("its HTML leaves more than {0} tags open, or opens them again and again")]
+    HtmlTooDeep(usize),
+    /// A field has lists or objects within others to more than this depth.
+    #[error("a field is nested more than {0} deep")]
+    JsonTooDeep(usize),
     /// A record is longer than the reader allows.
     #[error("{}the record is longer than {limit} bytes", if *.in_table { "a quote may be left open: " } else { "" })]
     TooLong {
@@ -68,14 +115,23 @@ pub enum Problem {
     /// A record has bytes that are not valid in the named encoding.
     #[error("it is not valid {0}")]
     BadBytes(&'static str),
+    /// A key has bytes that are not valid in the named form of UTF-16.
+    #[error("it is not valid {0}")]
+    BadKey(&'static str),
     /// So much of a record is invalid in the named encoding that it must be in another.
     #[error("too much of it is not valid {0}")]
     WrongEncoding(&'static str),
     /// No format was named, and what would be read as plain lines starts with a JSON object.
-    #[error("it looks like JSON Lines")]
+    #[error("it looks like JSON")]
     LooksLikeJson,
-    /// A line of JSON Lines is not one object.
-    #[error("not one JSON object on one line: {cause}, at column {column}")]
+    /// A JSON array has no end.
+    #[error("the JSON array is cut short")]
+    UnclosedArray,
+    /// Something follows a JSON array.
+    #[error("it starts with a JSON array, but has more after that")]
+    TextAfterArray,
+    /// A line of JSON Lines, or an item of an array, is not one object.
+    #[error("not one JSON object: {cause}, at column {column}")]
     NotJson {
         /// What the parser found.
         cause: String,
@@ -97,45 +153,38 @@ pub enum Problem {
     /// Several fields have this name.
     #[error("more than one field is called {0:?}")]
     AmbiguousField(String),
-    /// A field of a JSON object holds no text.
-    #[error("the field {field:?} is not a string but {json:.40}")]
-    NotText {
-        /// The name of the field.
-        field: String,
-        /// The field's value, as the line writes it.
-        json: String,
-    },
-    /// A field of a JSON object holds a string that is not valid Unicode.
-    #[error("the field {field:?}: {cause}")]
-    BadString {
-        /// The name of the field.
-        field: String,
-        /// What the parser found.
-        cause: String,
-    },
+    /// The field that gives a record its id or its rank holds a list or an object.
+    #[error("the field for the {0} holds a list or an object, not one value")]
+    NotSingle(&'static str),
     /// The field that names a record is empty.
     #[error("the id is empty")]
     EmptyId,
-    /// A row of a table is wider or narrower than the header.
-    #[error("the row has {found} fields and the header {expected}")]
+    /// A row of a table is wider or narrower than the first, which may be the header.
+    #[error("the row has {found} fields and the first row {expected}")]
     RowWidth {
         /// The number of fields in the row.
         found: usize,
-        /// The number of fields in the header.
+        /// The number of fields in the first row.
         expected: usize,
     },
     /// A stray quote would join rows of a table.
     #[error("a quote is not closed on its line")]
     UnclosedQuote,
+    /// In a TSV, a quoted field spans lines that could each be a row.
+    #[error("a quoted field spans lines that look like rows of their own")]
+    QuoteMayHideRows,
     /// A table has fewer lines than its title is said to have.
     #[error("it ends within the lines to skip")]
     EndsInTitle,
     /// Fields were named for a format that has none.
-    #[error("fields are for JSON Lines, CSV and TSV")]
+    #[error("fields are for JSON, CSV, TSV and Parquet")]
     FormatHasNoFields,
-    /// A title was declared for a format that is no table.
-    #[error("only CSV and TSV have lines to skip")]
-    FormatHasNoTitle,
+    /// A title, or the lack of a header, was declared for a format that is no table.
+    #[error("only CSV and TSV have a title or a header")]
+    FormatIsNoTable,
+    /// A record cannot be turned into the named encoding, which the inputs before it have.
+    #[error("a record cannot be written in {0}, which the input before it has")]
+    OtherEncoding(&'static str),
     /// The input cannot be written as one with the inputs before it.
     #[error(
         "it has another format or header than the input before it, so they cannot be printed as one"
@@ -153,17 +202,12 @@ pub(crate) trait Locate<T> {
 impl<T, P: Into<Problem>> Locate<T> for Result<T, P> {
     #[inline]
     fn in_input(self, input: &str) -> Result<T, Error> {
-        self.map_err(|problem| Error {
-            input: input.into(),
-            line: None,
-            in_folder: false,
-            problem: Box::new(problem.into()),
-        })
+        self.map_err(|problem| Error::new(problem.into(), input, None))
     }
 
     #[inline]
     fn at_line(self, input: &str, line: u64) -> Result<T, Error> {
-        self.in_input(input).map_err(|error| Error { line: Some(line), ..error })
+        self.map_err(|problem| Error::new(problem.into(), input, Some(Place::Line(line))))
     }
 }
 

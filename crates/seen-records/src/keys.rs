@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use crate::error::Locate;
-use crate::source::{self, Source};
-use crate::{ByteCounter, DEFAULT_MAX_RECORD_BYTES, Error, lines};
+use crate::error::{Locate, require};
+use crate::source::lines::{self, Lines};
+use crate::source::{self, Encoding, Source};
+use crate::{ByteCounter, DEFAULT_MAX_RECORD_BYTES, Error, Problem};
 
 /// Reads each line as a key: its bytes without their LF or CRLF.
 ///
 /// A byte-order mark is no part of the first key, and UTF-16 that has one is read as UTF-8.
+/// Malformed UTF-16 is an error, since it has no such form.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KeyReader {
@@ -43,16 +45,33 @@ impl KeyReader {
         let (terminator, mut total) = (self.terminator, 0);
         for path in paths.iter().map(AsRef::as_ref) {
             let name = source::name_of(path);
-            let source = Source::open(path, None, &self.bytes_read).in_input(&name)?;
-            lines::read(source.bytes, &name, terminator, self.max_key_bytes, |_, lines| {
+            let source = Source::open_text(path, None, &self.bytes_read).in_input(&name)?;
+            let mut visit_lines = |lines: &[&[u8]]| {
                 total += lines.len();
                 let keys =
                     Vec::from_iter(lines.iter().map(|line| lines::content(line, terminator)));
                 visit(Keys { keys: &keys, lines, terminator })
+            };
+            let encoding = source.storage.encoding;
+            let lines = Lines { encoding, terminator, limit: self.max_key_bytes };
+            lines.read(source.bytes, &name, |first_number, lines| {
+                if !encoding.is_utf_16() {
+                    return visit_lines(lines);
+                }
+                let decode =
+                    |(number, line): (u64, &&[u8])| to_utf_8(encoding, line).at_line(&name, number);
+                let decoded =
+                    (first_number..).zip(lines).map(decode).collect::<Result<Vec<_>, _>>()?;
+                visit_lines(&Vec::from_iter(decoded.iter().map(String::as_bytes)))
             })?;
         }
         Ok(total)
     }
+}
+
+fn to_utf_8(encoding: Encoding, line: &[u8]) -> Result<String, Problem> {
+    let (text, is_damaged) = encoding.decode(line);
+    require(!is_damaged, Problem::BadKey(encoding.name())).map(|()| text.into_owned())
 }
 
 /// The keys that arrived together.

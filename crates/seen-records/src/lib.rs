@@ -5,20 +5,22 @@ mod error;
 pub mod escape;
 mod formats;
 mod html;
+mod inputs;
 pub mod json;
 mod keys;
-mod lines;
+mod output;
 mod reader;
 mod record;
 mod source;
-mod spool;
 
 pub use error::{Error, Problem};
+pub use inputs::Input;
 pub use keys::{KeyReader, Keys};
+pub use output::{RecordWriter, Spool};
 pub use reader::RecordReader;
 pub use record::{Chunk, Format, Record};
+pub use seen_core::parts::{PART_SEPARATOR, is_blank};
 pub use source::{ByteCounter, Encoding};
-pub use spool::Spool;
 
 /// Readers refuse a longer record by default, so that an input without line ends fails quickly.
 pub const DEFAULT_MAX_RECORD_BYTES: u64 = 64 << 20;

@@ -1,4 +1,4 @@
-//! The settings for reading records, and what follows from them for one input.
+//! The settings for reading records, and what follows from them for one text.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -6,7 +6,9 @@ use std::path::Path;
 
 use crate::error::{Locate, require};
 use crate::source::{self, Source, extension_of};
-use crate::{ByteCounter, DEFAULT_MAX_RECORD_BYTES, Encoding, Error, Format, Problem, html};
+use crate::{
+    ByteCounter, DEFAULT_MAX_RECORD_BYTES, Encoding, Error, Format, PART_SEPARATOR, Problem, html,
+};
 
 /// Reads texts with their ids. Start from the default, and set the fields that you need.
 #[derive(Clone, Debug)]
@@ -14,22 +16,33 @@ use crate::{ByteCounter, DEFAULT_MAX_RECORD_BYTES, Encoding, Error, Format, Prob
 pub struct RecordReader {
     /// The format of all inputs. Without one, each goes by its extension, and else is lines.
     pub format: Option<Format>,
-    /// The field that holds the text, in any letter case. Without one it is `text`.
-    pub text_field: Option<String>,
+    /// The fields that hold the text, in any letter case. Without any, that is `text`.
+    ///
+    /// `a.b` names a nested field. Each field, and each item of a list, is a part of the text.
+    pub text_fields: Vec<String>,
     /// The field that names a record. Without one, records are numbered.
     pub id_field: Option<String>,
-    /// The encoding of inputs that have no byte-order mark. Without one it is UTF-8.
+    /// The field whose value each record has as its `rank`.
+    pub rank_field: Option<String>,
+    /// The encoding of inputs that have no byte-order mark. Without one it is UTF-8, or what an
+    /// HTML file declares.
     pub encoding: Option<Encoding>,
     /// Whether a record may have a few bytes that are not valid in its encoding.
     pub lossy: bool,
+    /// Whether a record that cannot be read is passed on as bad, and is no error.
+    pub skip_bad: bool,
     /// If there are any, only a folder's files with one of these extensions are read.
     pub extensions: Vec<String>,
     /// Whether every text is HTML, of which only what a browser shows counts. `.html` files always are.
     pub strip_html: bool,
-    /// The number of lines above a table's header.
+    /// The number of lines above a table's first row.
     pub title_lines: u64,
+    /// Whether a table's first row names its columns. If not, their names are `1`, `2` and so on.
+    pub has_header: bool,
     /// Whether quotes in a table enclose fields, as they do by default, or are plain text.
     pub quoting: bool,
+    /// Whether records are handed on as soon as they arrive, and not in large chunks.
+    pub is_live: bool,
     /// A record with more bytes than this is an error.
     pub max_record_bytes: u64,
     /// This counts the bytes that are read.
@@ -40,14 +53,18 @@ impl Default for RecordReader {
     fn default() -> Self {
         Self {
             format: None,
-            text_field: None,
+            text_fields: Vec::new(),
             id_field: None,
+            rank_field: None,
             encoding: None,
             lossy: false,
+            skip_bad: false,
             extensions: Vec::new(),
             strip_html: false,
             title_lines: 0,
+            has_header: true,
             quoting: true,
+            is_live: false,
             max_record_bytes: DEFAULT_MAX_RECORD_BYTES,
             bytes_read: ByteCounter::default(),
         }
@@ -60,51 +77,61 @@ impl RecordReader {
     /// # Errors
     /// Fails if the file cannot be read or decoded, or is too long.
     pub fn read_file(&self, path: &Path) -> Result<String, Error> {
-        self.file_text(path).map(|text| self.clean(text))
+        let text = self.file_text(path).and_then(|text| self.clean(&text).map(Cow::into_owned));
+        text.in_input(&source::name_of(path))
     }
 
     /// Returns a text as it would be compared in a record: without its HTML, if that is stripped.
-    pub fn clean(&self, text: String) -> String {
-        if self.strip_html { html::strip(&text) } else { text }
+    ///
+    /// # Errors
+    /// Fails if the HTML is nested too deeply.
+    pub fn clean<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, Problem> {
+        if !self.strip_html {
+            return Ok(text.into());
+        }
+        let parts: Vec<_> =
+            text.split(PART_SEPARATOR).map(html::strip).collect::<Result<_, _>>()?;
+        Ok(parts.join(PART_SEPARATOR.encode_utf8(&mut [0; 4])).into())
     }
 
     /// Returns a file's text, before it is [cleaned](Self::clean).
-    pub(crate) fn file_text(&self, path: &Path) -> Result<String, Error> {
-        let read = || {
-            let (source, mut bytes) =
-                (Source::open(path, self.encoding, &self.bytes_read)?, Vec::new());
-            let limit = self.max_record_bytes;
-            source.bytes.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-            require(bytes.len() as u64 <= limit, Problem::TooLong { limit, in_table: false })?;
-            let text = self.decode(source.encoding, &bytes)?;
-            // Stripping twice would take the text of `&lt;b&gt;` for a tag.
-            let is_page = matches!(extension_of(path).as_str(), "html" | "htm") && !self.strip_html;
-            Ok::<_, Problem>(if is_page { html::strip(&text) } else { text.into() })
-        };
-        read().in_input(&source::name_of(path))
+    pub(crate) fn file_text(&self, path: &Path) -> Result<String, Problem> {
+        let Source { bytes: stream, storage, .. } =
+            Source::open_text(path, self.encoding, &self.bytes_read)?;
+        let (limit, mut bytes) = (self.max_record_bytes, Vec::new());
+        stream.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        require(bytes.len() as u64 <= limit, Problem::TooLong { limit, in_table: false })?;
+
+        let is_page = matches!(extension_of(path).as_str(), "html" | "htm");
+        let may_declare =
+            (is_page || self.strip_html) && self.encoding.is_none() && !storage.has_byte_order_mark;
+        let declared = may_declare.then(|| html::declared_encoding(&bytes)).flatten();
+        let text = self.decode(declared.unwrap_or(storage.encoding), &bytes)?;
+        // Stripping twice would take the text of `&lt;b&gt;` for a tag.
+        Ok(if is_page && !self.strip_html { html::strip(&text)?.into() } else { text.into() })
     }
 
     pub(crate) fn decode<'a>(
         &self,
-        Encoding(encoding): Encoding,
+        encoding: Encoding,
         bytes: &'a [u8],
     ) -> Result<Cow<'a, str>, Problem> {
-        let (text, had_errors) = encoding.decode_without_bom_handling(bytes);
-        if had_errors {
-            require(self.lossy, Problem::BadBytes(encoding.name()))?;
-            // Text in another encoding would lose most of its words, and match unrelated records.
-            let (bad, all) =
-                (text.matches(char::REPLACEMENT_CHARACTER).count(), text.chars().count());
-            require(bad <= 3.max(all / 10), Problem::WrongEncoding(encoding.name()))?;
+        let (text, is_damaged) = encoding.decode(bytes);
+        if is_damaged {
+            self.check_damaged(encoding, &text)?;
         }
         Ok(text)
     }
 
-    pub(crate) fn names_fields(&self) -> bool {
-        self.text_field.is_some() || self.id_field.is_some()
+    /// Checks that a text which came from invalid bytes may be compared.
+    pub(crate) fn check_damaged(&self, encoding: Encoding, text: &str) -> Result<(), Problem> {
+        require(self.lossy, Problem::BadBytes(encoding.name()))?;
+        // Text in another encoding would lose most of its words, and match unrelated records.
+        let (bad, all) = (text.matches(char::REPLACEMENT_CHARACTER).count(), text.chars().count());
+        require(bad <= 3.max(all / 10), Problem::WrongEncoding(encoding.name()))
     }
 
-    pub(crate) fn text_field(&self) -> &str {
-        self.text_field.as_deref().unwrap_or("text")
+    pub(crate) fn names_fields(&self) -> bool {
+        !self.text_fields.is_empty() || self.id_field.is_some() || self.rank_field.is_some()
     }
 }

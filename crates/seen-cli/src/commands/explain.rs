@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use neardup::Passage;
 use seen_records::RecordReader;
 use seen_records::escape::printable;
@@ -52,7 +52,7 @@ fn texts(options: &Options) -> Result<Vec<String>> {
         !options.text && pair.iter().any(|name| name == "-" || Path::new(name).exists());
     let text = |given: &String| match are_files {
         true => Ok(reader.read_file(given.as_ref())?),
-        false => Ok(reader.clean(given.clone())),
+        false => Ok(reader.clean(given)?.into_owned()),
     };
     pair.iter().map(text).collect()
 }
@@ -94,6 +94,10 @@ fn marked(passages: &[Passage]) -> String {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    ensure!(
+        options.matching.rank_order().is_none(),
+        "explain compares only texts; name the one that would stay as A, and say --keep first"
+    );
     let deduplicator = options.matching.deduplicator()?;
     let texts = texts(options)?;
     let why = deduplicator.explain(&texts[0], &texts[1]);

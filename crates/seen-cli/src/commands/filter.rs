@@ -3,19 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use bloom::{BloomFilter, BloomView, Contains, FixedBitSet, Insert, Statistics};
-use scalable_bloom::{ScalableBloomFilter, ScalableBloomView};
-use seen_core::envelope::{self, Kind, Save};
+use anyhow::{Context, Result, bail, ensure};
+use bloom::{BloomFilter, Contains, FixedBitSet, Insert, Statistics};
+use scalable_bloom::ScalableBloomFilter;
+use seen_core::envelope::{self, Save};
 use seen_records::json::json;
 
-use crate::files::{self, Destination};
+use crate::files::{self, Destination, Force, OutputKind};
 use crate::input::KeyInput;
 use crate::output::Output;
-use crate::{saved, status};
+use crate::saved::{self, SavedFile};
+use crate::status;
 
 /// A first stage of this size suits a file of a few keys, and saves three stages over the default.
 const FIRST_CAPACITY: u64 = 10_000;
+
+const FILTER: OutputKind = OutputKind {
+    name: "a filter",
+    is_held_by: |file| {
+        let kind = saved::kind_of(file.fill_buf()?);
+        Ok(kind.is_ok_and(|kind| [BloomFilter::KIND, ScalableBloomFilter::KIND].contains(&kind)))
+    },
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,6 +43,8 @@ Examples:
         /// Make a fixed filter for this many lines, which is smaller and can be merged [default: grow as needed]
         #[arg(long, value_name = "N")]
         capacity: Option<u64>,
+        #[command(flatten)]
+        force: Force,
         #[command(flatten)]
         input: KeyInput,
     },
@@ -67,6 +78,8 @@ Examples:
         /// The filters
         #[arg(required = true, value_name = "FILTER")]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        force: Force,
     },
     /// Show a filter's kind, size, fill, count and rates
     #[command(after_help = "Example:\n  seen filter info known.seen --json")]
@@ -107,38 +120,44 @@ impl Writable for BloomFilter {
     }
 }
 
-/// Runs `work` on the filter in a file, where it lies.
-fn with_view<T>(path: &Path, work: impl FnOnce(&dyn Readable) -> Result<T>) -> Result<T> {
-    fn view(bytes: &[u8]) -> Result<Box<dyn Readable + '_>> {
-        Ok(match saved::kind_of(bytes)? {
-            kind if kind == BloomFilter::KIND => Box::new(BloomView::from_bytes(bytes)?),
-            kind if kind == ScalableBloomFilter::KIND => {
-                Box::new(ScalableBloomView::from_bytes(bytes)?)
-            }
-            other => return Err(unreadable(other)),
-        })
-    }
-    let name = || path.display().to_string();
-    let bytes = saved::map(path).with_context(name)?;
-    work(&*view(&bytes).with_context(name)?)
+/// A filter that was read from a file.
+///
+/// It is a copy and no mapping, so nothing that happens to the file can change its answers.
+enum AnyFilter {
+    Fixed(BloomFilter),
+    Growing(ScalableBloomFilter),
 }
 
-fn unreadable(kind: Kind) -> anyhow::Error {
-    anyhow!("the file holds {kind}, which `seen filter` does not read")
+impl AnyFilter {
+    fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            let mut file = SavedFile::new(path)?;
+            Ok(match file.kind()? {
+                kind if kind == BloomFilter::KIND => {
+                    Self::Fixed(file.read(|file| BloomFilter::read_from(file))?)
+                }
+                kind if kind == ScalableBloomFilter::KIND => {
+                    Self::Growing(file.read(|file| ScalableBloomFilter::read_from(file))?)
+                }
+                other => bail!("the file holds {other}, which `seen filter` does not read"),
+            })
+        };
+        read().with_context(|| path.display().to_string())
+    }
+
+    fn as_readable(&self) -> &dyn Readable {
+        match self {
+            Self::Fixed(filter) => filter,
+            Self::Growing(filter) => filter,
+        }
+    }
 }
 
 fn add(path: &Path, input: &KeyInput) -> Result<()> {
-    let (destination, name) = (Destination::claim(path)?, || path.display().to_string());
-    match saved::map(path).and_then(|bytes| saved::kind_of(&bytes)).with_context(name)? {
-        kind if kind == BloomFilter::KIND => {
-            let filter = saved::read(path, |file| BloomFilter::read_from(file));
-            add_and_save(filter.with_context(name)?, input, &destination)
-        }
-        kind if kind == ScalableBloomFilter::KIND => {
-            let filter = saved::read(path, |file| ScalableBloomFilter::read_from(file));
-            add_and_save(filter.with_context(name)?, input, &destination)
-        }
-        other => Err(unreadable(other).context(name())),
+    let destination = Destination::claim(path)?;
+    match AnyFilter::read(path)? {
+        AnyFilter::Fixed(filter) => add_and_save(filter, input, &destination),
+        AnyFilter::Growing(filter) => add_and_save(filter, input, &destination),
     }
 }
 
@@ -162,18 +181,8 @@ fn merge(paths: &[PathBuf]) -> Result<BloomFilter> {
     let mut merged: Option<BloomFilter> = None;
     for path in paths {
         let name = || path.display().to_string();
-        let bytes = saved::map(path).with_context(name)?;
-        let view = match saved::kind_of(&bytes).with_context(name)? {
-            kind if kind == BloomFilter::KIND => {
-                BloomView::from_bytes(&bytes).with_context(name)?
-            }
-            kind if kind == ScalableBloomFilter::KIND => {
-                bail!(
-                    "{} is a growing filter; only those built with --capacity can be merged",
-                    name()
-                )
-            }
-            other => return Err(unreadable(other).context(name())),
+        let AnyFilter::Fixed(filter) = AnyFilter::read(path)? else {
+            bail!("{} is a growing filter; only those built with --capacity can be merged", name())
         };
         let hint = || {
             format!(
@@ -183,8 +192,8 @@ fn merge(paths: &[PathBuf]) -> Result<BloomFilter> {
             )
         };
         match &mut merged {
-            Some(merged) => merged.union_with(&view).with_context(hint)?,
-            None => merged = Some(view.to_filter()?),
+            Some(merged) => merged.union_with(&filter).with_context(hint)?,
+            None => merged = Some(filter),
         }
     }
     merged.context("there is nothing to merge")
@@ -236,32 +245,32 @@ fn info(filter: &dyn Readable, as_json: bool) -> Result<()> {
 
 pub fn run(command: &Command) -> Result<ExitCode> {
     match command {
-        Command::Build { output, rate, capacity, input } => {
+        Command::Build { output, rate, capacity, force, input } => {
             files::check_apart([output], input.paths())?;
             let growing = ScalableBloomFilter::builder(*rate).first_capacity(FIRST_CAPACITY);
             match *capacity {
                 Some(capacity) => add_and_save(
                     BloomFilter::new(capacity, *rate)?,
                     input,
-                    &Destination::claim(output)?,
+                    &force.claim(output, &FILTER)?,
                 )?,
-                None => add_and_save(growing.build()?, input, &Destination::claim(output)?)?,
+                None => add_and_save(growing.build()?, input, &force.claim(output, &FILTER)?)?,
             }
         }
         Command::Add { file, input } => {
             files::check_apart([file], input.paths())?;
             add(file, input)?;
         }
-        Command::Merge { output, files } => {
+        Command::Merge { output, files, force } => {
             files::check_apart([output], files)?;
-            let destination = Destination::claim(output)?;
+            let destination = force.claim(output, &FILTER)?;
             save(&merge(files)?, &destination, &format!("{} filters", files.len()))?;
         }
         Command::Check { file, absent, input } => {
             files::check_apart([], input.paths().iter().chain([file]))?;
-            return with_view(file, |filter| check(filter, *absent, input));
+            return check(AnyFilter::read(file)?.as_readable(), *absent, input);
         }
-        Command::Info { file, json } => with_view(file, |filter| info(filter, *json))?,
+        Command::Info { file, json } => info(AnyFilter::read(file)?.as_readable(), *json)?,
     }
     Ok(ExitCode::SUCCESS)
 }

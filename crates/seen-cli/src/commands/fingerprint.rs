@@ -6,7 +6,7 @@ use seen_records::escape::cell;
 use seen_records::json::json;
 use simhash::{Scheme, SimHasher};
 
-use crate::input::{Paths, RecordInput};
+use crate::input::{self, Paths, RecordInput};
 use crate::output::Output;
 use crate::{files, status};
 
@@ -44,10 +44,9 @@ pub fn run(options: &Options) -> Result<()> {
     let hasher =
         SimHasher::new(options.scheme.with_bits(options.bits.unwrap_or(options.scheme.bits()))?)?;
     let (mut output, mut total) = (Output::new(), 0);
-    options.input.reader().read(&options.paths.inputs, |chunk| -> Result<()> {
-        for (record, fingerprint) in
-            chunk.records.iter().zip(hasher.fingerprint_many(chunk.records))
-        {
+    let bad = options.input.reader().read(&options.paths.inputs, |chunk| -> Result<()> {
+        let fingerprints = chunk.records.iter().zip(hasher.fingerprint_many(chunk.records));
+        for (record, fingerprint) in fingerprints.filter(|(record, _)| !record.is_bad) {
             let written =
                 if options.decimal { fingerprint.to_decimal() } else { fingerprint.to_hex() };
             if options.json {
@@ -63,6 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
         total += chunk.records.len();
         output.flush()
     })?;
+    input::report_bad(bad);
     status::summary(&format!("{total} records"));
     Ok(())
 }

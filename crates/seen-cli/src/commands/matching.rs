@@ -2,7 +2,11 @@
 
 use anyhow::Result;
 use neardup::{Deduplicator, Keep};
+use seen_records::RecordReader;
 use seen_records::escape::cell;
+
+use super::ranks::Order;
+use crate::input::RecordInput;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Preset {
@@ -16,12 +20,21 @@ enum Preset {
     Loose,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone)]
 enum Kept {
-    /// The one with the most words
-    Fullest,
-    /// The earliest
-    First,
+    Simply(Keep),
+    ByField(Order, String),
+}
+
+fn parse_kept(text: &str) -> Result<Kept, &'static str> {
+    Ok(match text.split_once(':').unwrap_or((text, "")) {
+        ("fullest", "") => Kept::Simply(Keep::Fullest),
+        ("first", "") => Kept::Simply(Keep::First),
+        ("last", "") => Kept::Simply(Keep::Last),
+        ("max", field) if !field.is_empty() => Kept::ByField(Order::Highest, field.into()),
+        ("min", field) if !field.is_empty() => Kept::ByField(Order::Lowest, field.into()),
+        _ => return Err("it must be fullest, first, last, max:FIELD or min:FIELD"),
+    })
 }
 
 #[derive(clap::Args)]
@@ -34,8 +47,8 @@ pub struct Matching {
     /// The least score for a match, above 0; at 1, duplicates have the same words in the same order [default: 0.6]
     #[arg(long, value_name = "SCORE", conflicts_with = "preset", allow_negative_numbers = true)]
     threshold: Option<f32>,
-    /// Which record of a group to keep [default: fullest]
-    #[arg(long, value_name = "WHICH")]
+    /// Which record of a group to keep: fullest (the most words), first, last, max:FIELD or min:FIELD [default: fullest]
+    #[arg(long, value_name = "WHICH", value_parser = parse_kept)]
     keep: Option<Kept>,
 }
 
@@ -60,10 +73,28 @@ impl Matching {
         (self.preset != Some(Preset::Loose)).then(|| Deduplicator::loose().keep(self.keep()))
     }
 
+    /// Returns a reader that also reads the field by which records are kept.
+    pub fn reader(&self, input: &RecordInput) -> RecordReader {
+        let mut reader = input.reader();
+        if let Some(Kept::ByField(_, field)) = &self.keep {
+            reader.rank_field = Some(field.clone());
+        }
+        reader
+    }
+
+    pub fn rank_order(&self) -> Option<Order> {
+        match self.keep {
+            Some(Kept::ByField(order, _)) => Some(order),
+            _ => None,
+        }
+    }
+
     fn keep(&self) -> Keep {
         match self.keep {
-            Some(Kept::First) => Keep::First,
-            Some(Kept::Fullest) | None => Keep::Fullest,
+            Some(Kept::Simply(keep)) => keep,
+            // The batch is put in the order of the field.
+            Some(Kept::ByField(..)) => Keep::First,
+            None => Keep::Fullest,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod corpus;
 pub mod dedup;
 pub mod explain;
 pub mod filter;
@@ -8,4 +9,5 @@ mod grouping;
 mod matching;
 pub mod near;
 mod overview;
+mod ranks;
 pub mod uniq;

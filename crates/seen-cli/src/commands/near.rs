@@ -1,10 +1,11 @@
 //! `seen near`.
 
 use anyhow::{Result, ensure};
-use neardup::{Batch, Original, Verdict};
+use neardup::{Batch, Verdict};
 use seen_records::json::json;
 use simhash::Clusterer;
 
+use super::corpus::{Against, Corpus};
 use super::grouping::{Grouping, Link};
 use super::matching::{self, Matching};
 use super::overview::Overview;
@@ -43,16 +44,11 @@ pub struct Options {
     #[arg(long, value_name = "BITS")]
     min_distance: Option<u32>,
     #[command(flatten)]
+    against: Against,
+    #[command(flatten)]
     matching: Matching,
     #[command(flatten)]
     input: RecordInput,
-}
-
-fn link((position, verdict): (usize, Verdict)) -> Link {
-    match verdict.duplicate().map(|duplicate| (duplicate.of, duplicate.score)) {
-        Some((Original::InBatch(kept), score)) => Link { kept, score },
-        _ => Link { kept: position, score: 1.0 },
-    }
 }
 
 fn cluster(texts: &Batch, min_distance: Option<u32>) -> Result<Vec<Link>> {
@@ -73,30 +69,25 @@ pub fn run(options: &Options) -> Result<()> {
     let snn = options.method == Method::Snn;
     ensure!(snn || options.min_distance.is_none(), "--min-distance is for --method snn");
     ensure!(
-        !snn || options.matching.is_default(),
-        "--preset, --threshold and --keep are not for --method snn"
+        !snn || options.matching.is_default() && options.against.against.is_empty(),
+        "--preset, --threshold, --keep and --against are not for --method snn"
     );
-    files::check_apart([], &options.paths.inputs)?;
+    files::check_apart([], options.paths.inputs.iter().chain(&options.against.against))?;
     let deduplicator = options.matching.deduplicator()?;
 
-    let (mut texts, mut ids) = (Batch::new(), Batch::new());
-    options.input.reader().read(&options.paths.inputs, |chunk| -> Result<()> {
-        texts.push_many(chunk.records);
-        chunk.records.iter().for_each(|record| ids.push(&record.id));
-        Ok(())
-    })?;
-    status::doing("comparing");
+    let (states, reader) = (options.against.open()?, options.matching.reader(&options.input));
+    let inputs = reader.inputs(&options.paths.inputs)?;
+    let corpus = Corpus::read(&reader, &inputs, &options.matching, |_| Ok(()))?;
     let links = match snn {
-        true => cluster(&texts, options.min_distance)?,
-        false => {
-            deduplicator.deduplicate_batch(&texts)?.into_iter().enumerate().map(link).collect()
-        }
+        true => cluster(&corpus.texts, options.min_distance)?,
+        false => Link::all(&states.judge(&deduplicator, &corpus.texts)?),
     };
-    let grouping = Grouping { ids, texts, links, deduplicator };
+    let grouping = Grouping { corpus, states: &states, links, deduplicator };
 
     if options.summary {
         let loose = options.matching.loosened().filter(|_| !snn);
-        let verdicts = loose.map(|loose| loose.deduplicate_batch(&grouping.texts)).transpose()?;
+        let verdicts =
+            loose.map(|loose| states.judge(&loose, &grouping.corpus.texts)).transpose()?;
         let removed_if_loose =
             verdicts.map(|verdicts| verdicts.iter().filter_map(Verdict::duplicate).count());
         let mut output = Output::new();
@@ -109,10 +100,10 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn print_rows(grouping: &Grouping, as_json: bool) -> Result<()> {
+fn print_rows(grouping: &Grouping<'_>, as_json: bool) -> Result<()> {
     let mut output = Output::new();
     for (position, link) in grouping.links.iter().enumerate() {
-        let (id, kept_id) = (&grouping.ids[position], &grouping.ids[link.kept]);
+        let (id, kept_id) = (grouping.id(position), grouping.id(link.kept));
         if as_json {
             let mut row = json!({ "id": id, "kept": kept_id, "score": rounded(link.score) });
             if link.kept != position {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use seen_records::escape::printable;
 use seen_records::json::{Value, json};
 
-use super::grouping::{Grouping, Link, excerpt};
+use super::grouping::{Grouping, Link};
 use super::matching;
 use crate::output::{Output, rounded};
 
@@ -15,7 +15,7 @@ const SHOWN: usize = 5;
 const BAR_LEN: usize = 40;
 
 pub struct Overview<'a> {
-    grouping: &'a Grouping,
+    grouping: &'a Grouping<'a>,
     /// How many more records the loose preset would remove, unless it is in use.
     more_if_loose: Option<usize>,
     /// The removed records, from the lowest score up.
@@ -27,10 +27,11 @@ pub struct Overview<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(grouping: &'a Grouping, removed_if_loose: Option<usize>) -> Self {
+    pub fn new(grouping: &'a Grouping<'a>, removed_if_loose: Option<usize>) -> Self {
         let (links, mut removed) = (&grouping.links, Vec::from_iter(grouping.removed()));
         removed.sort_by_key(|&i| links[i].score.to_bits());
-        let (mut tenths, mut sizes) = ([0; 11], vec![1; links.len()]);
+        let positions = links.iter().map(|link| link.kept + 1).max().unwrap_or(0);
+        let (mut tenths, mut sizes) = ([0; 11], vec![1; positions]);
         for &i in &removed {
             tenths[(links[i].score * 10.0) as usize] += 1;
             sizes[links[i].kept] += 1;
@@ -56,8 +57,7 @@ impl<'a> Overview<'a> {
     }
 
     fn to_json(&self) -> Value {
-        let record =
-            |i| json!({ "id": &self.grouping.ids[i], "excerpt": excerpt(&self.grouping.texts[i]) });
+        let record = |i| json!({ "id": self.grouping.id(i), "excerpt": self.grouping.excerpt(i) });
         let bar = |&(from, count): &_| json!({ "from": rounded(from), "count": count });
         let group = |&(size, kept): &_| json!({ "size": size, "kept": record(kept) });
         let pair = |(i, Link { kept, score })| {
@@ -89,9 +89,8 @@ impl<'a> Overview<'a> {
         let Some(most) = self.histogram.iter().map(|&(_, count)| count).max() else {
             return Ok(());
         };
-        let record = |i| {
-            printable(&format!("[{}] {}", &self.grouping.ids[i], excerpt(&self.grouping.texts[i])))
-        };
+        let record =
+            |i| printable(&format!("[{}] {}", self.grouping.id(i), self.grouping.excerpt(i)));
 
         output.line("\nScores of the near-duplicates")?;
         for &(from, count) in &self.histogram {

@@ -27,7 +27,7 @@ fn a_failed_output_saves_nothing() {
         shell.prints("cmp s before", "");
     }
     let shell = with_state(STATEFUL[1]);
-    shell.fails("echo first | seen dedup --state s --removed /dev/full", "No space left");
+    shell.fails("echo FIRST | seen dedup --state s --removed /dev/full", "No space left");
 }
 
 #[test]

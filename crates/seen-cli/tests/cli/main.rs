@@ -1,8 +1,13 @@
 //! Drives the built binary as a user would: through a shell, in a scratch folder with the samples.
 #![cfg(unix)]
 
+mod corpora;
 mod faults;
 mod keys;
+mod misreading;
+mod outputs;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reading;
 mod texts;
 mod transcripts;
@@ -38,11 +43,14 @@ impl Shell {
         self.command(script).output().unwrap()
     }
 
-    /// Standard output, after success with nothing on standard error.
+    /// Standard output, after success with nothing on standard error but the summary of `dedup`.
     #[track_caller]
     fn ok(&self, script: &str) -> String {
         let output = self.run(script);
-        assert!(output.status.success() && output.stderr.is_empty(), "{script}: {output:?}");
+        let is_calm = String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .all(|line| line.contains(" near-duplicates"));
+        assert!(output.status.success() && is_calm, "{script}: {output:?}");
         String::from_utf8(output.stdout).unwrap()
     }
 

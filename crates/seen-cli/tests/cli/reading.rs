@@ -134,13 +134,13 @@ fn a_bad_record_names_its_file_line_and_cause() {
         ),
         (
             "c.jsonl",
-            "{\"text\":null}",
-            "c.jsonl: line 1: the field \"text\" is not a string but null",
+            "{\"text\":\"a\"} {}",
+            "c.jsonl: line 1: not one JSON object: trailing characters",
         ),
         (
             "d.csv",
             "id,text\r\n1,\"a\r\nb\"\r\n\r\n2,c,d\r\n",
-            "d.csv: line 5: the row has 3 fields and the header 2",
+            "d.csv: line 5: the row has 3 fields and the first row 2",
         ),
         ("e.tsv", "id\ttext\n1\t\"open\n2\tswallowed\n", "e.tsv: line 2: a quote is not closed"),
         ("f.csv", "Text,TEXT\na,b\n", "more than one field"),

@@ -2,7 +2,9 @@
 
 mod fields;
 mod files;
-mod json_lines;
+mod json;
+#[cfg_attr(not(feature = "parquet"), path = "parquet/left_out.rs")]
+pub(crate) mod parquet;
 mod plain_lines;
 mod rows;
 mod sink;
@@ -11,57 +13,94 @@ mod table;
 use std::path::Path;
 
 use crate::error::{Locate, require};
-use crate::source::extension_of;
-use crate::{Chunk, Error, Format, Problem, RecordReader};
-use sink::Sink;
+use crate::source::Source;
+use crate::{Chunk, Error, Format, Input, Problem, RecordReader};
+use json::Opening;
+use sink::{Sink, Tally};
 
 impl RecordReader {
-    /// Visits all records in order, a few megabytes at a time. Every input gives at least one chunk.
+    /// Visits all records in order, a few megabytes at a time, and returns how many were bad. Every
+    /// input gives at least one chunk.
     ///
     /// # Errors
-    /// Fails at the first input or record that cannot be read, or if `visit` fails.
+    /// Fails at the first input that cannot be read, or if `visit` fails. It fails at the first bad
+    /// record too; with `skip_bad`, only if all of them are bad.
     pub fn read<E: From<Error>>(
         &self,
         paths: &[impl AsRef<Path>],
-        mut visit: impl FnMut(Chunk<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut records_so_far = 0;
-        for path in paths.iter().map(AsRef::as_ref) {
-            let format = self.format_of(path);
-            let mut sink = Sink::new(self, path, format, &mut records_so_far, &mut visit);
-            self.check_settings_for(format).in_input(&sink.name)?;
-            match format {
-                Format::Lines => plain_lines::read(self, path, &mut sink)?,
-                Format::Jsonl => json_lines::read(self, path, &mut sink)?,
-                Format::Csv | Format::Tsv => table::read(self, path, &mut sink)?,
-                Format::Files => files::read(self, path, &mut sink)?,
-            }
-            sink.flush()?;
-        }
-        Ok(())
+        visit: impl FnMut(Chunk<'_>) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        self.read_inputs(&self.inputs(paths)?, visit)
     }
 
-    fn format_of(&self, path: &Path) -> Format {
-        match (self.format, extension_of(path).as_str()) {
-            _ if path.is_dir() => Format::Files,
-            (Some(format), _) => format,
-            (None, "jsonl" | "ndjson" | "json") => Format::Jsonl,
-            (None, "csv") => Format::Csv,
-            (None, "tsv" | "tab") => Format::Tsv,
-            (None, "html" | "htm") => Format::Files,
-            // Only JSON and tables have fields, and a table says so by its name or its format.
-            (None, _) if self.names_fields() => Format::Jsonl,
-            (None, _) => Format::Lines,
+    /// Does what [`read`](Self::read) does, for what [`inputs`](Self::inputs) returned.
+    ///
+    /// # Errors
+    /// Fails where `read` does.
+    pub fn read_inputs<E: From<Error>>(
+        &self,
+        inputs: &[Input],
+        mut visit: impl FnMut(Chunk<'_>) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        let mut tally = Tally::default();
+        for input in inputs {
+            let mut sink = Sink::new(self, input, &mut tally, &mut visit);
+            self.read_input(input, &mut sink)?;
+            sink.flush()?;
+            tally.inputs += 1;
         }
+        match tally.first_bad {
+            Some(error) if tally.bad_records == tally.records => Err(error.into()),
+            _ => Ok(tally.bad_records),
+        }
+    }
+
+    fn read_input<E: From<Error>>(&self, input: &Input, sink: &mut Sink<'_, E>) -> Result<(), E> {
+        if input.format == Format::Files {
+            self.check_settings_for(Format::Files).in_input(&sink.name)?;
+            return files::read(self, &input.path, sink);
+        }
+        let opened = self.open(input).in_input(&sink.name);
+        let (source, format) = opened.map_err(|error| error.in_folder_if(input.in_folder))?;
+        (sink.frame.format, sink.frame.storage) = (format, source.storage);
+        match format {
+            Format::Jsonl => json::read_lines(self, source.bytes, sink),
+            Format::Json => json::read_array(self, source.bytes, sink),
+            Format::Csv | Format::Tsv => table::read(self, source.bytes, sink),
+            Format::Parquet => parquet::read(self, &input.path, source, sink),
+            Format::Lines | Format::Files => plain_lines::read(source.bytes, sink),
+        }
+    }
+
+    /// Opens an input, and returns the format that its name and its first bytes show together.
+    fn open(&self, input: &Input) -> Result<(Source, Format), Problem> {
+        let mut source = Source::open(&input.path, self.encoding, &self.bytes_read)?;
+        let is_guess = self.format.is_none();
+        let format = match input.format {
+            Format::Parquet => Format::Parquet,
+            _ if source.is_parquet => {
+                require(is_guess, Problem::ParquetAsText).map(|()| Format::Parquet)?
+            }
+            Format::Jsonl | Format::Json => match Opening::of(&mut source)? {
+                Opening::Array { .. } => Format::Json,
+                _ => Format::Jsonl,
+            },
+            // Read as plain lines, JSON would be compared with all its keys and other fields.
+            Format::Lines if is_guess => match Opening::of(&mut source)? {
+                Opening::Array { is_sure: true } => Format::Json,
+                Opening::Object => return Err(Problem::LooksLikeJson),
+                _ => Format::Lines,
+            },
+            format => format,
+        };
+        self.check_settings_for(format).map(|()| (source, format))
     }
 
     /// Refuses settings that a format would silently ignore.
     fn check_settings_for(&self, format: Format) -> Result<(), Problem> {
+        let has_fields = !matches!(format, Format::Lines | Format::Files);
+        require(has_fields || !self.names_fields(), Problem::FormatHasNoFields)?;
         let is_table = matches!(format, Format::Csv | Format::Tsv);
-        require(
-            is_table || format == Format::Jsonl || !self.names_fields(),
-            Problem::FormatHasNoFields,
-        )?;
-        require(is_table || self.title_lines == 0, Problem::FormatHasNoTitle)
+        require(is_table || self.title_lines == 0 && self.has_header, Problem::FormatIsNoTable)
     }
 }

@@ -1,80 +1,135 @@
-//! CSV and TSV: an optional title, a header, and a record in each row.
+//! CSV and TSV: an optional title, an optional header, and a record in each row.
 
-use std::borrow::Cow;
-use std::io::{BufRead, Cursor, Read};
-use std::path::Path;
+use std::io::Cursor;
 
-use super::fields::find_field;
+use super::fields::{Fields, Value, Wanted, find_field};
 use super::rows::Rows;
-use super::sink::{Fields, Sink};
+use super::sink::Sink;
 use crate::error::{Locate, require};
-use crate::source::Source;
-use crate::{Encoding, Error, Format, Problem, RecordReader};
+use crate::record::Frame;
+use crate::source::Lookahead;
+use crate::source::lines::move_table_line;
+use crate::{Error, Format, Problem, RecordReader};
 
-/// The header is sought in this many bytes when the separator is chosen.
-const SAMPLE_BYTES: u64 = 1 << 16;
+/// The separator is chosen by at most this many bytes, and without a header by this many rows.
+const SAMPLE_BYTES: usize = 1 << 16;
+const SAMPLE_ROWS: usize = 10;
 
 pub(super) fn read<E: From<Error>>(
     reader: &RecordReader,
-    path: &Path,
+    mut stream: Lookahead,
     sink: &mut Sink<'_, E>,
 ) -> Result<(), E> {
-    let (Source { mut bytes, encoding, .. }, name) = (sink.open(path)?, sink.name.clone());
+    let encoding = sink.frame.storage.encoding;
     for line in 1..=reader.title_lines {
-        let mut limited = bytes.by_ref().take(reader.max_record_bytes);
-        let len = limited.read_until(b'\n', &mut sink.frame.header).at_line(&name, line)?;
-        require(len > 0, Problem::EndsInTitle).in_input(&name)?;
+        let (title, limit) = (&mut sink.frame.header, reader.max_record_bytes);
+        let len_before = title.len();
+        move_table_line(&mut stream, encoding, title, limit).at_line(&sink.name, line)?;
+        require(title.len() > len_before, Problem::EndsInTitle).in_input(&sink.name)?;
     }
-    let mut sample = Vec::new();
-    bytes.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample).in_input(&name)?;
-    let separator = choose_separator(reader, sink.frame.format, encoding, &sample);
-
-    let mut rows = Rows::new(Cursor::new(sample).chain(bytes), separator, reader);
-    if !rows.advance().at_line(&name, rows.line)? {
+    let separator = choose_separator(reader, &sink.frame, &mut stream).in_input(&sink.name)?;
+    let mut rows = Rows::new(stream, encoding, separator, reader);
+    if !rows.advance().map_err(|problem| sink.locate(problem, rows.line))? {
         return Ok(());
     }
-    let names = decode_fields(reader, encoding, &rows).at_line(&name, rows.line)?;
-    let column_of = |field| find_field(&names, field, true).at_line(&name, rows.line);
-    let text_column = column_of(reader.text_field())?;
-    let id_column = reader.id_field.as_deref().map(column_of).transpose()?;
-    sink.frame.header.extend(&rows.raw);
 
-    while rows.advance().at_line(&name, rows.line)? {
-        let (found, expected) = (rows.fields().len(), names.len());
-        require(found == expected, Problem::RowWidth { found, expected })
-            .at_line(&name, rows.line)?;
-        let field = |column| {
-            let bytes = rows.fields().nth(column).unwrap_or_default();
-            reader.decode(encoding, bytes).map(Cow::into_owned).at_line(&name, rows.line)
-        };
-        let fields = Fields { id: id_column.map(field).transpose()?, text: field(text_column)? };
-        sink.push(fields, rows.line, &rows.raw)?;
+    let (wanted, names) = read_header(reader, &rows, &mut sink.frame)
+        .map_err(|problem| sink.locate(problem, rows.line))?;
+    let width = names.len();
+    sink.frame.columns = Some((separator, names));
+    let mut is_pending = !reader.has_header;
+    while std::mem::take(&mut is_pending)
+        || rows.advance().map_err(|problem| sink.locate(problem, rows.line))?
+    {
+        // This is no fault of one record: whole rows may be hidden in it.
+        let is_ambiguous = sink.frame.format == Format::Tsv && rows.may_be_rows_of(width);
+        rows.check_quotes()
+            .and(require(!is_ambiguous, Problem::QuoteMayHideRows))
+            .map_err(|problem| sink.locate(problem, rows.line))?;
+        sink.push(fields_of(reader, &rows, &wanted, width, &sink.frame), rows.line, &rows.raw)?;
+        if !rows.stream.arrived().contains(&b'\n') {
+            sink.before_waiting()?;
+        }
     }
     Ok(())
 }
 
-/// Returns the separator that shows the text's column in the header, and then the most columns.
-fn choose_separator(
+/// Returns the wanted columns, and the names of all, from a table's first row.
+fn read_header(
     reader: &RecordReader,
-    format: Format,
-    encoding: Encoding,
-    sample: &[u8],
-) -> u8 {
-    let merit = |&separator: &u8| {
-        let mut rows = Rows::new(sample, separator, reader);
-        let names =
-            rows.advance().and_then(|_| decode_fields(reader, encoding, &rows)).unwrap_or_default();
-        (find_field(&names, reader.text_field(), true).is_ok(), names.len())
-    };
-    // Among equals, the last wins.
-    let separators = if format == Format::Tsv { b";,\t" } else { b"\t;," };
-    separators.iter().copied().max_by_key(merit).expect("there are three")
+    first: &Rows,
+    frame: &mut Frame,
+) -> Result<(Wanted<usize>, Vec<String>), Problem> {
+    if reader.has_header {
+        first.check_quotes()?;
+        if first.is_damaged {
+            reader.check_damaged(frame.storage.encoding, &first.text)?;
+        }
+        frame.header.extend(&first.raw);
+    }
+    let names = names_of(reader, first);
+    Ok((find_columns(reader, &names)?, names))
 }
 
-fn decode_fields(
+fn names_of(reader: &RecordReader, first: &Rows) -> Vec<String> {
+    let name =
+        |column| if reader.has_header { first.field(column) } else { (column + 1).to_string() };
+    (0..first.width).map(name).collect()
+}
+
+fn find_columns(reader: &RecordReader, names: &[String]) -> Result<Wanted<usize>, Problem> {
+    let default = if !reader.has_header && names.len() == 1 { "1" } else { "text" };
+    Wanted::new(reader, default, |name| find_field(names, name, reader.has_header))
+}
+
+fn fields_of(
     reader: &RecordReader,
-    encoding: Encoding,
-    rows: &Rows<impl BufRead>,
-) -> Result<Vec<String>, Problem> {
-    rows.fields().map(|field| reader.decode(encoding, field).map(Cow::into_owned)).collect()
+    row: &Rows,
+    wanted: &Wanted<usize>,
+    width: usize,
+    frame: &Frame,
+) -> Result<Fields, Problem> {
+    require(row.width == width, Problem::RowWidth { found: row.width, expected: width })?;
+    wanted.gather(|&column| {
+        let field = row.field(column);
+        // Invalid bytes in a column that nobody reads do no harm.
+        if row.is_damaged && field.contains(char::REPLACEMENT_CHARACTER) {
+            reader.check_damaged(frame.storage.encoding, &field)?;
+        }
+        Ok(Value::One(field))
+    })
+}
+
+/// Returns the separator that shows the wanted columns in the header, and then the most columns.
+/// Without a header, it is the likeliest one that cuts the first rows into equally many columns.
+fn choose_separator(
+    reader: &RecordReader,
+    frame: &Frame,
+    stream: &mut Lookahead,
+) -> Result<u8, Problem> {
+    if frame.format == Format::Tsv && !reader.has_header {
+        return Ok(b'\t');
+    }
+    let has_line = |start: &[u8]| start.trim_ascii_start().contains(&b'\n');
+    let sample = stream
+        .peek_until(|start| start.len() >= SAMPLE_BYTES || reader.is_live && has_line(start))?;
+    let sample = &sample[..sample.len().min(SAMPLE_BYTES)];
+    let merit = |&separator: &u8| {
+        let sample = Lookahead::new(Cursor::new(sample.to_vec()));
+        let mut rows = Rows::new(sample, frame.storage.encoding, separator, reader);
+        if reader.has_header {
+            let names = rows.advance().map(|_| names_of(reader, &rows)).unwrap_or_default();
+            return (find_columns(reader, &names).is_ok(), names.len());
+        }
+        let next_width = || rows.advance().ok()?.then_some(rows.width);
+        let widths = Vec::from_iter(std::iter::from_fn(next_width).take(SAMPLE_ROWS));
+        (widths.iter().all(|&width| width > 1 && width == widths[0]), 0)
+    };
+    // Among equals, the last wins.
+    let separators = match (frame.format, reader.has_header) {
+        (Format::Tsv, _) => b";,\t",
+        (_, true) => b"\t;,",
+        (_, false) => b";\t,",
+    };
+    Ok(separators.iter().copied().max_by_key(merit).expect("there are three"))
 }

@@ -1,0 +1,179 @@
+//! One leaf column of a row group, whatever its physical type.
+//!
+//! A column is a list of *slots*. A slot with repetition level 0 starts a row, and one with the
+//! highest definition level has the next value; any other is a null or an empty list.
+
+use std::fmt::Write;
+
+use parquet::basic::{ConvertedType, SortOrder};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::{ByteArray, DataType};
+use parquet::file::reader::RowGroupReader;
+use parquet::file::writer::SerializedColumnWriter;
+use parquet::schema::types::ColumnDescriptor;
+
+use crate::Problem;
+use crate::error::require;
+
+/// This many rows are decoded at a time.
+pub(super) const BATCH_ROWS: usize = 1024;
+
+/// The bytes of a value as text. A null has none.
+pub(super) type Cell = ByteArray;
+
+pub(super) trait Column {
+    /// Reads the next rows, and returns the cells of each.
+    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<Cell>>, Problem>;
+
+    /// Reads a row for each flag, and writes those whose flag is set.
+    fn copy(
+        &mut self,
+        is_kept: &[bool],
+        writer: &mut SerializedColumnWriter<'_>,
+    ) -> Result<(), Problem>;
+}
+
+pub(super) fn open(group: &dyn RowGroupReader, leaf: usize) -> Result<Box<dyn Column>, Problem> {
+    fn shown(value: impl ToString) -> Cell {
+        value.to_string().into_bytes().into()
+    }
+    let column = group.metadata().column(leaf).column_descr();
+    let is_unsigned = column.sort_order() == SortOrder::UNSIGNED;
+    let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
+    Ok(match group.get_column_reader(leaf)? {
+        ColumnReader::BoolColumnReader(reader) => {
+            Typed::boxed(reader, column, |&value| shown(value))
+        }
+        ColumnReader::Int32ColumnReader(reader) if is_unsigned => {
+            Typed::boxed(reader, column, |value| shown(value.cast_unsigned()))
+        }
+        ColumnReader::Int64ColumnReader(reader) if is_unsigned => {
+            Typed::boxed(reader, column, |value| shown(value.cast_unsigned()))
+        }
+        ColumnReader::Int32ColumnReader(reader) => {
+            Typed::boxed(reader, column, |&value| shown(value))
+        }
+        ColumnReader::Int64ColumnReader(reader) => {
+            Typed::boxed(reader, column, |&value| shown(value))
+        }
+        ColumnReader::Int96ColumnReader(reader) => {
+            Typed::boxed(reader, column, |time| shown(time.to_micros()))
+        }
+        ColumnReader::FloatColumnReader(reader) => {
+            Typed::boxed(reader, column, |&value| shown(value))
+        }
+        ColumnReader::DoubleColumnReader(reader) => {
+            Typed::boxed(reader, column, |&value| shown(value))
+        }
+        ColumnReader::ByteArrayColumnReader(reader) if is_decimal => {
+            Typed::boxed(reader, column, |bytes| shown(unscaled(bytes.data())))
+        }
+        ColumnReader::FixedLenByteArrayColumnReader(reader) if is_decimal => {
+            Typed::boxed(reader, column, |bytes| shown(unscaled(bytes.data())))
+        }
+        ColumnReader::ByteArrayColumnReader(reader) => Typed::boxed(reader, column, Cell::clone),
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+            Typed::boxed(reader, column, |bytes| shown(hexadecimal(bytes.data())))
+        }
+    })
+}
+
+/// Returns a decimal's digits without their point, which compare as the decimals of a column do.
+fn unscaled(big_endian: &[u8]) -> String {
+    if big_endian.len() > size_of::<i128>() {
+        return hexadecimal(big_endian);
+    }
+    let sign = if big_endian.first().is_some_and(|&first| first >= 0x80) { -1 } else { 0 };
+    big_endian.iter().fold(sign, |number: i128, &byte| number << 8 | i128::from(byte)).to_string()
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().fold("0x".into(), |mut digits: String, byte| {
+        _ = write!(digits, "{byte:02x}");
+        digits
+    })
+}
+
+/// Some rows of a column. A list of levels is empty if the column needs none.
+struct Slots<V> {
+    definitions: Vec<i16>,
+    repetitions: Vec<i16>,
+    values: Vec<V>,
+}
+
+impl<V> Slots<V> {
+    const fn new() -> Self {
+        Self { definitions: Vec::new(), repetitions: Vec::new(), values: Vec::new() }
+    }
+
+    /// Returns each slot's position, its row, and its value if it has one.
+    fn iter(&self, highest_definition: i16) -> impl Iterator<Item = (usize, usize, Option<&V>)> {
+        let (mut values, mut row) = (self.values.iter(), 0);
+        (0..self.values.len().max(self.definitions.len())).map(move |slot| {
+            row +=
+                usize::from(slot > 0 && self.repetitions.get(slot).is_none_or(|&level| level == 0));
+            let has_value =
+                self.definitions.get(slot).is_none_or(|&level| level == highest_definition);
+            (slot, row, has_value.then(|| values.next()).flatten())
+        })
+    }
+}
+
+struct Typed<T: DataType> {
+    reader: ColumnReaderImpl<T>,
+    highest_definition: i16,
+    to_cell: fn(&T::T) -> Cell,
+}
+
+impl<T: DataType> Typed<T> {
+    fn boxed(
+        reader: ColumnReaderImpl<T>,
+        column: &ColumnDescriptor,
+        to_cell: fn(&T::T) -> Cell,
+    ) -> Box<dyn Column> {
+        Box::new(Self { reader, highest_definition: column.max_def_level(), to_cell })
+    }
+
+    fn read(&mut self, rows: usize) -> Result<Slots<T::T>, Problem> {
+        let mut slots = Slots::new();
+        let Slots { definitions, repetitions, values } = &mut slots;
+        self.reader.read_records(rows, Some(definitions), Some(repetitions), values)?;
+        let found = slots.iter(self.highest_definition).last().map_or(0, |(_, row, _)| row + 1);
+        require(
+            found == rows,
+            Problem::Parquet("a column and its row group differ in length".into()),
+        )?;
+        Ok(slots)
+    }
+}
+
+impl<T: DataType> Column for Typed<T> {
+    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<Cell>>, Problem> {
+        let mut cells = vec![Vec::new(); rows];
+        for (_, row, value) in self.read(rows)?.iter(self.highest_definition) {
+            cells[row].push(value.map_or_else(|| Vec::new().into(), self.to_cell));
+        }
+        Ok(cells)
+    }
+
+    fn copy(
+        &mut self,
+        is_kept: &[bool],
+        writer: &mut SerializedColumnWriter<'_>,
+    ) -> Result<(), Problem> {
+        let (all, mut kept) = (self.read(is_kept.len())?, Slots::new());
+        for (slot, _, value) in
+            all.iter(self.highest_definition).filter(|&(_, row, _)| is_kept[row])
+        {
+            kept.definitions.extend(all.definitions.get(slot));
+            kept.repetitions.extend(all.repetitions.get(slot));
+            kept.values.extend(value.cloned());
+        }
+        if is_kept.contains(&true) {
+            let [definitions, repetitions] = [&kept.definitions, &kept.repetitions]
+                .map(|levels| (!levels.is_empty()).then_some(&levels[..]));
+            writer.typed::<T>().write_batch(&kept.values, definitions, repetitions)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! Parquet. It is read and copied one column at a time in its own types, so the schema stays exactly
+//! as it was.
+
+mod column;
+mod file;
+mod names;
+mod writer;
+
+use std::path::Path;
+
+use parquet::errors::ParquetError;
+use parquet::file::reader::FileReader;
+
+use super::fields::{Value, Wanted};
+use super::sink::Sink;
+use crate::error::{Locate, require};
+use crate::source::{Source, Storage};
+use crate::{Error, Problem, RecordReader};
+use column::{BATCH_ROWS, Cell};
+pub(crate) use file::ParquetFile;
+use names::Names;
+pub(crate) use writer::ParquetWriter;
+
+impl From<ParquetError> for Problem {
+    fn from(error: ParquetError) -> Self {
+        Self::Parquet(error.to_string())
+    }
+}
+
+pub(super) fn read<E: From<Error>>(
+    reader: &RecordReader,
+    path: &Path,
+    source: Source,
+    sink: &mut Sink<'_, E>,
+) -> Result<(), E> {
+    let name = sink.name.clone();
+    let (file, parquet) = ParquetFile::open(path, source).in_input(&name)?;
+    sink.frame.parquet = Some(file);
+    let Storage { encoding, .. } = sink.frame.storage;
+
+    // Each wanted field is a range of the leaves that are read.
+    let schema = parquet.metadata().file_metadata().schema_descr();
+    let (names, mut leaves) = (Names::of(schema), Vec::new());
+    let wanted = Wanted::new(reader, "text", |field| {
+        let start = leaves.len();
+        leaves.extend(names.leaves_of(field)?);
+        let is_list = leaves[start..].iter().any(|&leaf| schema.column(leaf).max_rep_level() > 0);
+        Ok((start..leaves.len(), is_list))
+    });
+    let wanted = wanted.in_input(&name)?;
+
+    let mut number = 0;
+    for group in 0..parquet.num_row_groups() {
+        let group = parquet.get_row_group(group).in_input(&name)?;
+        let columns = leaves.iter().map(|&leaf| column::open(&*group, leaf));
+        let mut columns = columns.collect::<Result<Vec<_>, _>>().in_input(&name)?;
+        let mut rows_left = usize::try_from(group.metadata().num_rows()).unwrap_or(0);
+        while rows_left > 0 {
+            let rows = rows_left.min(BATCH_ROWS);
+            let batches = columns.iter_mut().map(|column| column.read_cells(rows));
+            let batches: Vec<Vec<Vec<Cell>>> = batches.collect::<Result<_, _>>().in_input(&name)?;
+            for row in 0..rows {
+                let fields = wanted.gather(|(leaves, is_list)| {
+                    let cells = batches[leaves.clone()].iter().flat_map(|batch| &batch[row]);
+                    let (limit, len) =
+                        (reader.max_record_bytes, cells.clone().map(Cell::len).sum::<usize>());
+                    require(len as u64 <= limit, Problem::TooLong { limit, in_table: false })?;
+                    let mut texts =
+                        cells.map(|cell| Ok(reader.decode(encoding, cell.data())?.into_owned()));
+                    match *is_list || leaves.len() > 1 {
+                        true => texts.collect::<Result<_, _>>().map(Value::Many),
+                        false => texts.next().unwrap_or(Ok(String::new())).map(Value::One),
+                    }
+                });
+                number += 1;
+                sink.push(fields, number, &[])?;
+            }
+            rows_left -= rows;
+        }
+        reader.bytes_read.add(group.metadata().compressed_size().unsigned_abs());
+    }
+    Ok(())
+}

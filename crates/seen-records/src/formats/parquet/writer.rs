@@ -1,0 +1,90 @@
+//! Copying the kept rows of Parquet files into one.
+
+use std::io::{self, Write};
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use parquet::file::properties::WriterProperties;
+use parquet::file::reader::FileReader;
+use parquet::file::writer::SerializedFileWriter;
+
+use super::ParquetFile;
+use super::column::{self, BATCH_ROWS};
+use crate::Problem;
+
+/// The library must own its stream. It gets this one, and the bytes are passed on as they come.
+struct Relay(Sender<Vec<u8>>);
+
+impl Write for Relay {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(bytes.into()).map_err(io::Error::other).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn pass_on(written: &Receiver<Vec<u8>>, output: &mut dyn Write) -> Result<(), Problem> {
+    written.try_iter().try_for_each(|bytes| output.write_all(&bytes)).map_err(Problem::Output)
+}
+
+pub(crate) struct ParquetWriter {
+    writer: SerializedFileWriter<Relay>,
+    written: Receiver<Vec<u8>>,
+}
+
+impl ParquetWriter {
+    /// Starts a file with the schema, the metadata and the compression of another.
+    pub fn new(like: &ParquetFile) -> Result<Self, Problem> {
+        let metadata = like.reopen()?.metadata().clone();
+        let mut properties = WriterProperties::builder()
+            .set_key_value_metadata(metadata.file_metadata().key_value_metadata().cloned());
+        for column in metadata.row_groups().iter().take(1).flat_map(|group| group.columns()) {
+            properties = properties
+                .set_column_compression(column.column_path().clone(), column.compression());
+        }
+        let (sender, written) = channel();
+        let writer = SerializedFileWriter::new(
+            Relay(sender),
+            like.schema.clone(),
+            properties.build().into(),
+        )?;
+        Ok(Self { writer, written })
+    }
+
+    /// Appends the rows of `file` whose flag is set, with a row group for each of its own.
+    pub fn copy(
+        &mut self,
+        file: &ParquetFile,
+        mut is_kept: &[bool],
+        output: &mut dyn Write,
+    ) -> Result<(), Problem> {
+        file.check_unchanged()?;
+        let reader = file.reopen()?;
+        for group in 0..reader.num_row_groups() {
+            let group = reader.get_row_group(group)?;
+            let rows = usize::try_from(group.metadata().num_rows()).unwrap_or(0);
+            let is_kept = is_kept.split_off(..rows).ok_or(Problem::Changed)?;
+            if !is_kept.contains(&true) {
+                continue;
+            }
+            let (mut group_writer, mut leaf) = (self.writer.next_row_group()?, 0);
+            while let Some(mut column_writer) = group_writer.next_column()? {
+                let mut column = column::open(&*group, leaf)?;
+                for is_kept in is_kept.chunks(BATCH_ROWS) {
+                    column.copy(is_kept, &mut column_writer)?;
+                    pass_on(&self.written, output)?;
+                }
+                column_writer.close()?;
+                leaf += 1;
+            }
+            group_writer.close()?;
+        }
+        file.check_unchanged()
+    }
+
+    pub fn finish(self, output: &mut dyn Write) -> Result<(), Problem> {
+        self.writer.close()?;
+        pass_on(&self.written, output)
+    }
+}

@@ -1,0 +1,62 @@
+//! The readers of lines, JSON, tables and pages. What is written back must read as the same records.
+#![no_main]
+
+use std::path::Path;
+
+use seen_records::{Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Spool};
+
+const FORMATS: [Option<Format>; 6] = [
+    None,
+    Some(Format::Lines),
+    Some(Format::Json),
+    Some(Format::Csv),
+    Some(Format::Tsv),
+    Some(Format::Files),
+];
+const ENCODINGS: [&str; 5] = ["utf-8", "utf-16le", "utf-16be", "shift_jis", "iso-2022-jp"];
+
+fn reader_for([format, encoding, flags]: [u8; 3]) -> RecordReader {
+    let (mut reader, flag) = (RecordReader::default(), |bit: u8| flags >> bit & 1 == 1);
+    reader.format = FORMATS[usize::from(format) % FORMATS.len()];
+    reader.encoding = Encoding::named(ENCODINGS[usize::from(encoding) % ENCODINGS.len()]);
+    (reader.lossy, reader.skip_bad, reader.strip_html) = (flag(0), flag(1), flag(2));
+    (reader.has_header, reader.quoting, reader.title_lines) = (!flag(3), !flag(4), flag(5).into());
+    reader.text_fields.extend(flag(6).then(|| ["1".into(), "a.b".into()]).into_iter().flatten());
+    reader.text_fields.extend(flag(7).then(|| "1".into()));
+    reader.max_record_bytes = 1 << 16;
+    reader
+}
+
+/// Returns a file's texts, and the file that they make when all are kept.
+fn copy(reader: &RecordReader, path: &Path) -> Result<(Vec<String>, Vec<u8>), Error> {
+    let (mut texts, mut spool, mut written) = (Vec::new(), Spool::new()?, Vec::new());
+    reader.read(&[path], |chunk| {
+        texts.extend(chunk.records.iter().map(|record| record.text.clone()));
+        spool.push(&chunk)
+    })?;
+    spool
+        .write_kept(|_| true, RecordWriter::new(&mut written))
+        .expect("what was read can be written");
+    Ok((texts, written))
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // The settings come last, so that a sample file starts as it should.
+    let Some((content, &settings)) = bytes.split_last_chunk() else { return };
+    let (reader, file) = (reader_for(settings), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, content).unwrap();
+    _ = KeyReader::default().read(&[&file], |_| Ok::<(), Error>(()));
+
+    let Ok((texts, written)) = copy(&reader, file.path()) else { return };
+    let can_be_read_again = match reader.format {
+        // Files come out as their paths.
+        Some(Format::Files) => false,
+        // Blank rows are dropped, and may have decided the separator.
+        Some(Format::Csv | Format::Tsv) => written.len() == content.len(),
+        _ => !texts.is_empty(),
+    };
+    if can_be_read_again {
+        std::fs::write(&file, written).unwrap();
+        assert_eq!(copy(&reader, file.path()).expect("what was written can be read").0, texts);
+    }
+});
