@@ -41,7 +41,7 @@ fn copy(reader: &RecordReader, path: &Path) -> Result<(Vec<String>, Vec<u8>), Er
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // The settings come last, so that a sample file starts as it should.
+    // The settings come last, so that a seed starts as its format does.
     let Some((content, &settings)) = bytes.split_last_chunk() else { return };
     let (reader, file) = (reader_for(settings), tempfile::NamedTempFile::new().unwrap());
     std::fs::write(&file, content).unwrap();

@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz`: runs each target of `fuzz/`, starting from the golden files and the samples.
+//! `cargo xtask fuzz`: runs each target of `fuzz/`, starting from the golden files and `fuzz/seeds`.
 
 use anyhow::{Context, Result};
 use xshell::cmd;
@@ -23,7 +23,7 @@ pub fn run(options: &Options) -> Result<()> {
     }) {
         let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
         // Without a sanitiser it runs on stable Rust. Overflow checks and debug assertions stay on.
-        cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} tests/golden samples --")
+        cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} tests/golden fuzz/seeds --")
             .args([&format!("-max_total_time={seconds}"), "-rss_limit_mb=512", "-timeout=10"])
             .run()?;
     }

@@ -180,6 +180,9 @@ pub fn describe(error: &seen_records::Error) -> String {
         }
         Problem::UnlikeInputs => "; dedup can write each to a file of its own, with --output-dir",
         Problem::NotJson { may_be_other_format: true, .. } => "; for another format, say --format",
+        Problem::NotJson { .. } | Problem::RowWidth { .. } | Problem::EmptyId => {
+            "; --skip-bad passes such records on unjudged"
+        }
         Problem::NoSuchField { in_header: false, .. } => "; name one with --field or --id",
         Problem::NoSuchField { .. } => {
             "; name one with --field or --id. If this line is a title, pass --skip-lines; if it is a record, --no-header"

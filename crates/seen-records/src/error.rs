@@ -127,6 +127,9 @@ pub enum Problem {
     /// A JSON array has no end.
     #[error("the JSON array is cut short")]
     UnclosedArray,
+    /// A JSON array has a comma too many.
+    #[error("the JSON array has a comma too many")]
+    StrayComma,
     /// Something follows a JSON array.
     #[error("it starts with a JSON array, but has more after that")]
     TextAfterArray,
@@ -150,6 +153,9 @@ pub enum Problem {
         /// Whether the names are those of a table's first row, which may be a title.
         in_header: bool,
     },
+    /// This field was sought within a value that has no fields.
+    #[error("there is no field {0:?}, since what should hold it is no object")]
+    NotNested(String),
     /// Several fields have this name.
     #[error("more than one field is called {0:?}")]
     AmbiguousField(String),

@@ -64,11 +64,15 @@ impl RecordReader {
         if let Some(format) = self.format {
             return Ok(format != Format::Files);
         }
-        let is_surely_shard =
-            |file: &&PathBuf| matches!(extension_of(file).as_str(), "jsonl" | "ndjson" | "parquet");
-        let sure = files.iter().filter(is_surely_shard).count();
-        let is_clear = self.names_fields() || sure == 0 || sure == files.len();
-        require(is_clear, Problem::MixedFolder).map(|()| self.names_fields() || sure > 0)
+        let count = |extensions: &[&str]| {
+            files.iter().filter(|file| extensions.contains(&&*extension_of(file))).count()
+        };
+        // A table among documents may be one of them, which these never are.
+        let (sure, tables) = (count(&["jsonl", "ndjson", "parquet"]), count(&["csv", "tsv"]));
+        if self.names_fields() || sure + tables == files.len() {
+            return Ok(true);
+        }
+        require(sure == 0, Problem::MixedFolder).map(|()| false)
     }
 
     /// Returns a folder's files at any depth in order of name, without hidden ones.

@@ -1,9 +1,10 @@
 //! Reading a corpus for `near` and `dedup`, and judging it against saved states.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use neardup::{Batch, Deduplicator, Duplicate, Original, State, Verdict};
+use neardup::{Batch, Deduplicator, Duplicate, Original, PART_SEPARATOR, State, Verdict};
 use seen_records::{Chunk, Input, RecordReader};
 
 use super::matching::Matching;
@@ -84,6 +85,21 @@ impl States {
             records_before += state.len();
         }
         Ok(best)
+    }
+
+    /// Warns if no text can match a state, because none has as many parts as any record there.
+    pub fn warn_of_other_fields(&self, texts: &Batch) {
+        let count_parts = |text: &str| text.split(PART_SEPARATOR).count();
+        for state in self.0.iter().filter(|state| !state.is_empty() && !texts.is_empty()) {
+            let counts: HashSet<_> = texts.iter().map(count_parts).collect();
+            if !(0..state.len())
+                .any(|position| counts.contains(&state.text(position).map_or(1, count_parts)))
+            {
+                status::warn(
+                    "no record has as many parts as any in the state, so none can match; was it made with other --field options?",
+                );
+            }
+        }
     }
 
     /// Returns a record's name, and its text if the state has that.

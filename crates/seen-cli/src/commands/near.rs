@@ -78,6 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (states, reader) = (options.against.open()?, options.matching.reader(&options.input));
     let inputs = reader.inputs(&options.paths.inputs)?;
     let corpus = Corpus::read(&reader, &inputs, &options.matching, |_| Ok(()))?;
+    states.warn_of_other_fields(&corpus.texts);
     let links = match snn {
         true => cluster(&corpus.texts, options.min_distance)?,
         false => Link::all(&states.judge(&deduplicator, &corpus.texts)?),

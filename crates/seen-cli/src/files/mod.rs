@@ -170,8 +170,8 @@ impl Destination {
         Ok(new)
     }
 
-    fn folder(&self) -> &Path {
-        self.path.parent().expect("a resolved file has a parent")
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     fn failure(&self) -> String {

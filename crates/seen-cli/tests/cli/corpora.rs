@@ -44,6 +44,7 @@ fn a_json_array_comes_out_as_one() {
         shell.prints(&format!("seen dedup b.json {options} | cmp - expected"), "");
     }
     shell.fails("head -n 9 a.json | seen dedup", "record 2: the JSON array is cut short");
+    shell.fails(r#"echo '["x",]' | seen dedup --format json"#, "a comma too many");
     shell.fails("cat a.json a.json | seen dedup", "has more after that");
     shell.fails(r#"printf '{\n  "rows": []\n}\n' | seen dedup"#, "looks like JSON");
 }
@@ -84,6 +85,22 @@ fn each_field_and_each_message_must_match() {
     for field in ["messages.content", "messages"] {
         assert_eq!(shell.groups(&format!("chats.jsonl --field {field}")), "1 2 1");
     }
+    shell.fails("seen near a.jsonl --field passage.text", "what should hold it is no object");
+    shell.write_rows(
+        "mixed.jsonl",
+        [json!("a"), json!([{ "text": "b" }]), json!("A")]
+            .map(|content| json!({ "messages": [{ "content": content }] })),
+    );
+    assert_eq!(shell.groups("mixed.jsonl --field messages.content.text"), "1 2 1");
+    shell.write_rows(
+        "lists.jsonl",
+        [json!({ "text": [[1, 2], [3]] }), json!({ "text": [[1], [2, 3]] })],
+    );
+    assert_eq!(shell.groups("lists.jsonl"), "1 2");
+    shell.ok("seen dedup a.jsonl --field passage --field a.b --state s");
+    assert!(
+        shell.ok("seen near a.jsonl --field passage --against s 2>&1").contains("other --field")
+    );
     shell.fails("seen near chats.jsonl --field messages.value", "there is no field \"value\"");
     shell.fails("seen near chats.jsonl --field messages --id messages", "holds a list");
 }
@@ -119,6 +136,8 @@ fn a_folder_of_shards_gives_a_cleaned_shard_for_each() {
         "would also be the output of in/a.jsonl",
     );
     shell.fails("seen dedup --output-dir new", "is for files of records");
+
+    shell.prints(r#"mkdir tables && printf 'text\na\n""\n' | tee tables/a.csv > tables/b.csv && seen dedup tables"#, "text\na\n\"\"\n\"\"\n");
 
     shell.write("in/README.md", "About");
     shell.fails("seen dedup in", "some of its files are shards");

@@ -1,6 +1,6 @@
 //! What an output may replace, and what a retry or an interruption leaves.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{Read, Write};
 use std::process::{Child, Stdio};
 
 use crate::Shell;
@@ -66,6 +66,7 @@ fn a_batch_that_is_run_again_gives_the_same_output() {
         "{dedup} 2>&1 > second && cmp first second && cmp log first.log && cmp s before"
     ));
     assert!(said.contains("8 kept again"), "{said}");
+    shell.prints("cd samples && seen dedup ./notices.txt --state ../s | cmp - ../first", "");
     shell.prints("cp samples/notices.txt copy && seen dedup copy --state s", "");
 }
 
@@ -112,9 +113,9 @@ fn started(shell: &Shell, command: &str) -> Child {
         .spawn()
         .unwrap();
     child.stdin.as_mut().unwrap().write_all(b"first\n").unwrap();
-    let mut line = String::new();
-    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-    assert_eq!(line, "first\n");
+    let mut line = [0; 6];
+    child.stdout.as_mut().unwrap().read_exact(&mut line).unwrap();
+    assert_eq!(&line, b"first\n");
     child
 }
 
@@ -161,4 +162,20 @@ fn a_checkpoint_is_saved_while_the_input_is_open() {
     child.kill().unwrap();
     child.wait().unwrap();
     shell.prints("printf 'first\\nsecond\\n' | seen uniq --state s", "second\n");
+}
+
+#[test]
+fn output_that_nobody_takes_is_not_saved_and_holds_up_no_signal() {
+    let shell = Shell::new();
+    shell.ok("(echo first; seq 300000) > many");
+    let mut child = started(&shell, "seen uniq many - --rate 1e-9 --state s --checkpoint 0");
+    shell.ok(&format!("kill {}", child.id()));
+    assert!(child.wait().unwrap().code().is_none());
+    let mut printed = String::new();
+    child.stdout.unwrap().read_to_string(&mut printed).unwrap();
+    let unprinted = format!("seq {} 300000", printed.matches('\n').count() + 1);
+    shell.prints(
+        &format!("{unprinted} | seen uniq --rate 1e-9 --state s | cmp - <({unprinted})"),
+        "",
+    );
 }

@@ -110,3 +110,51 @@ fn any_column_can_be_compared_or_ranked() {
     shell.fails("seen uniq --rate 1e-9 a.parquet", "it is Parquet, not text");
     shell.fails("head -c 100 a.parquet | seen near", "cannot be read as Parquet");
 }
+
+#[test]
+fn categories_keep_their_order_and_binary_keys_their_bytes() {
+    let shell = Shell::new();
+    let schema =
+        parse_message_type("message rows { required binary key; optional binary level (STRING); }")
+            .unwrap();
+    let pandas = r#"{"columns": [{"field_name": "level", "pandas_type": "categorical"}]}"#;
+    let properties = WriterProperties::builder()
+        .set_key_value_metadata(Some(vec![KeyValue::new("pandas".into(), pandas.to_owned())]));
+    let path = |name| shell.0.path().join(name);
+    let mut writer = SerializedFileWriter::new(
+        File::create(path("a")).unwrap(),
+        schema.into(),
+        properties.build().into(),
+    )
+    .unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    // Each key comes twice, and every third row has no level.
+    let keys = Vec::from_iter(
+        (0..2000u16).map(|row| [&[0xff], &(row / 2).to_le_bytes()[..]].concat().into()),
+    );
+    let levels = Vec::from_iter(
+        ["low", "middle", "high"].map(ByteArray::from).into_iter().cycle().take(1334),
+    );
+    let definitions = Vec::from_iter((0..2000).map(|row| i16::from(row % 3 != 2)));
+    for (values, definitions) in [(keys, None), (levels, Some(&definitions[..]))] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&values, definitions, None).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    writer.close().unwrap();
+
+    shell.ok("seen dedup a --field key --keep last > b");
+    let [(rows_before, dictionary_before), (rows_after, dictionary_after)] =
+        ["a", "b"].map(|name| {
+            let file = SerializedFileReader::new(File::open(path(name)).unwrap()).unwrap();
+            let first_page =
+                file.get_row_group(0).unwrap().get_column_page_reader(1).unwrap().next();
+            (
+                Vec::from_iter(file.into_iter().map(Result::unwrap)),
+                first_page.unwrap().unwrap().buffer().clone(),
+            )
+        });
+    assert_eq!(rows_after, Vec::from_iter(rows_before.into_iter().skip(1).step_by(2)));
+    assert_eq!(dictionary_after, dictionary_before);
+}

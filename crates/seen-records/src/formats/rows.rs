@@ -68,7 +68,9 @@ impl Rows {
     /// Moves to the next row that is not blank, and returns whether there is one.
     pub fn advance(&mut self) -> Result<bool, Problem> {
         while self.read_row()? {
-            if (0..self.width).any(|column| !self.field_bytes(column).trim_ascii().is_empty()) {
+            // Spreadsheets pad a table with bare separators, but quotes stand for an empty text.
+            let is_filled = |column| !self.field_bytes(column).trim_ascii().is_empty();
+            if (0..self.width).any(is_filled) || self.text.contains('"') {
                 return Ok(true);
             }
         }

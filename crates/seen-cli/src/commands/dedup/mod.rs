@@ -1,13 +1,14 @@
 //! `seen dedup`.
 
 mod log;
+mod names;
 mod shards;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use neardup::{Batch, State};
-use seen_records::{Chunk, Spool};
+use neardup::State;
+use seen_records::Spool;
 
 use super::corpus::{Against, Corpus, States};
 use super::matching::{self, Matching};
@@ -16,6 +17,7 @@ use crate::input::{Paths, RecordInput};
 use crate::output::{self, Output};
 use crate::status;
 use log::{LOG, Places};
+use names::Names;
 use shards::Shards;
 
 #[derive(clap::Args)]
@@ -52,16 +54,6 @@ pub struct Options {
     input: RecordInput,
 }
 
-/// Adds the names under which some records would enter a state.
-fn push_names(names: &mut Batch, chunk: &Chunk<'_>) {
-    for record in chunk.records {
-        match record.is_numbered {
-            true => names.push(&format!("{}:{}", chunk.name, record.line)),
-            false => names.push(&record.id),
-        }
-    }
-}
-
 pub fn run(options: &Options) -> Result<()> {
     let Options { paths: Paths { inputs: named }, against, force, matching, .. } = options;
     let outputs = || options.state.iter().chain(&options.removed);
@@ -79,17 +71,17 @@ pub fn run(options: &Options) -> Result<()> {
     };
 
     let mut spool = if shards.is_some() { Spool::for_shards()? } else { Spool::new()? };
-    let (mut names, mut places) = (Batch::new(), options.details.then(Places::default));
+    let mut names = state_file.as_ref().map(|file| Names::new(file.folder()));
+    let mut places = options.details.then(Places::default);
     let Corpus { texts, ids } = Corpus::read(&reader, &inputs, matching, |chunk| {
-        if state_file.is_some() {
-            push_names(&mut names, chunk);
-        }
+        names.iter_mut().for_each(|names| names.push(chunk));
         places.iter_mut().for_each(|places| places.push(chunk));
         Ok(spool.push(chunk)?)
     })?;
 
-    let (verdicts, added) = match (&state_file, &mut states.0[..]) {
-        (Some(_), [state]) => {
+    states.warn_of_other_fields(&texts);
+    let (verdicts, added) = match (names, &mut states.0[..]) {
+        (Some(Names { names, .. }), [state]) => {
             let len_before = state.len();
             let verdicts = deduplicator.update(state, texts, |position| names[position].into())?;
             (verdicts, Some(state.len() - len_before))

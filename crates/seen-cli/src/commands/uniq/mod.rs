@@ -111,14 +111,9 @@ pub fn run(options: &Options) -> Result<()> {
     );
     files::check_apart(&options.state, &options.paths.inputs)?;
     let state = options.state.as_deref().map(Destination::claim).transpose()?;
-    let keeper = Keeper::new(open_filter(state.as_ref(), options.rate)?);
+    let keeper = Keeper::new(open_filter(state.as_ref(), options.rate)?, state, options.checkpoint);
 
     let print_new = if by_field { print_new_records } else { print_new_lines };
-    let work = || print_new(options, &keeper);
-    let summary = match &state {
-        Some(file) => keeper.save_after(file, options.checkpoint, work)?,
-        None => work()?,
-    };
-    status::summary(&summary);
+    status::summary(&keeper.save_after(|| print_new(options, &keeper))?);
     Ok(())
 }

@@ -25,7 +25,11 @@ pub(in crate::formats) fn read<E: From<Error>>(
         let delimiter = pieces.advance().and_then(|end| end.ok_or(Problem::UnclosedArray));
         let is_last = delimiter.map_err(|problem| sink.locate(problem, number))? == b']';
         let (item, after) = pieces.bytes.split_at(pieces.content_len);
-        if !(is_last && number == 1 && item.is_empty()) {
+        if item.is_empty() {
+            let is_empty_array = is_last && number == 1;
+            require(is_empty_array, Problem::StrayComma)
+                .map_err(|problem| sink.locate(problem, number))?;
+        } else {
             let fields = reader.decode(encoding, item).and_then(|json| {
                 match json.trim_start().starts_with('"') && !reader.names_fields() {
                     true => fields_of_string(&json),

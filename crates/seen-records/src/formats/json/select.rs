@@ -78,10 +78,12 @@ impl Found {
         let (json, invalid) = (value.get(), |error| not_json(&error, false));
         match (json.as_bytes()[0], path) {
             (b'[', _) => {
-                self.is_many = true;
+                let is_inner = std::mem::replace(&mut self.is_many, true);
                 for item in serde_json::from_str::<Vec<&RawValue>>(json).map_err(invalid)? {
                     self.descend(item, path, depth + 1)?;
                 }
+                // An empty part shows where a list within another ends.
+                self.texts.extend(is_inner.then(String::new));
             }
             (b'{', None) => {
                 let Object { names, values } = Object::parse(json).map_err(invalid)?;
@@ -95,11 +97,14 @@ impl Found {
                 Ok((value, rest)) => self.descend(value, rest, depth + 1)?,
                 Err(problem) => self.lack(problem),
             },
-            (b'n', _) | (_, None) => {
+            (first, Some(path)) if first != b'n' && !self.is_many => {
+                return Err(Problem::NotNested(path.into()));
+            }
+            // In a chat, one message's content is a string where another's is a list of objects.
+            _ => {
                 self.has_any = true;
                 self.texts.push(text_of(value)?);
             }
-            (_, Some(path)) => find_field(&[], path, false).map(drop)?,
         }
         Ok(())
     }

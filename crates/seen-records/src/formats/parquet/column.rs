@@ -71,6 +71,15 @@ pub(super) fn open(group: &dyn RowGroupReader, leaf: usize) -> Result<Box<dyn Co
         ColumnReader::FixedLenByteArrayColumnReader(reader) if is_decimal => {
             Typed::boxed(reader, column, |bytes| shown(unscaled(bytes.data())))
         }
+        // Old writers do not mark their strings, so only the bytes tell a hash from a text.
+        ColumnReader::ByteArrayColumnReader(reader)
+            if column.converted_type() == ConvertedType::NONE =>
+        {
+            Typed::boxed(reader, column, |bytes| match bytes.as_utf8() {
+                Ok(_) => bytes.clone(),
+                Err(_) => shown(hexadecimal(bytes.data())),
+            })
+        }
         ColumnReader::ByteArrayColumnReader(reader) => Typed::boxed(reader, column, Cell::clone),
         ColumnReader::FixedLenByteArrayColumnReader(reader) => {
             Typed::boxed(reader, column, |bytes| shown(hexadecimal(bytes.data())))
@@ -122,6 +131,7 @@ impl<V> Slots<V> {
 struct Typed<T: DataType> {
     reader: ColumnReaderImpl<T>,
     highest_definition: i16,
+    highest_repetition: i16,
     to_cell: fn(&T::T) -> Cell,
 }
 
@@ -131,7 +141,9 @@ impl<T: DataType> Typed<T> {
         column: &ColumnDescriptor,
         to_cell: fn(&T::T) -> Cell,
     ) -> Box<dyn Column> {
-        Box::new(Self { reader, highest_definition: column.max_def_level(), to_cell })
+        let (highest_definition, highest_repetition) =
+            (column.max_def_level(), column.max_rep_level());
+        Box::new(Self { reader, highest_definition, highest_repetition, to_cell })
     }
 
     fn read(&mut self, rows: usize) -> Result<Slots<T::T>, Problem> {
@@ -149,9 +161,14 @@ impl<T: DataType> Typed<T> {
 
 impl<T: DataType> Column for Typed<T> {
     fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<Cell>>, Problem> {
-        let mut cells = vec![Vec::new(); rows];
-        for (_, row, value) in self.read(rows)?.iter(self.highest_definition) {
-            cells[row].push(value.map_or_else(|| Vec::new().into(), self.to_cell));
+        let (mut cells, slots, empty) =
+            (vec![Vec::new(); rows], self.read(rows)?, || Cell::from(Vec::new()));
+        for (slot, row, value) in slots.iter(self.highest_definition) {
+            // An empty cell shows where a list within another ends.
+            if let Some(&level @ 1..) = slots.repetitions.get(slot) {
+                cells[row].extend((level..self.highest_repetition).map(|_| empty()));
+            }
+            cells[row].push(value.map_or_else(empty, self.to_cell));
         }
         Ok(cells)
     }

@@ -1,6 +1,7 @@
 //! Parquet. It is read and copied one column at a time in its own types, so the schema stays exactly
 //! as it was.
 
+mod categories;
 mod column;
 mod file;
 mod names;

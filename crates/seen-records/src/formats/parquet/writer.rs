@@ -7,8 +7,8 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::reader::FileReader;
 use parquet::file::writer::SerializedFileWriter;
 
-use super::ParquetFile;
 use super::column::{self, BATCH_ROWS};
+use super::{ParquetFile, categories};
 use crate::Problem;
 
 /// The library must own its stream. It gets this one, and the bytes are passed on as they come.
@@ -61,6 +61,7 @@ impl ParquetWriter {
     ) -> Result<(), Problem> {
         file.check_unchanged()?;
         let reader = file.reopen()?;
+        let categorical = categories::categorical_leaves(reader.metadata().file_metadata());
         for group in 0..reader.num_row_groups() {
             let group = reader.get_row_group(group)?;
             let rows = usize::try_from(group.metadata().num_rows()).unwrap_or(0);
@@ -68,15 +69,21 @@ impl ParquetWriter {
             if !is_kept.contains(&true) {
                 continue;
             }
-            let (mut group_writer, mut leaf) = (self.writer.next_row_group()?, 0);
-            while let Some(mut column_writer) = group_writer.next_column()? {
+            let mut group_writer = self.writer.next_row_group()?;
+            for leaf in 0..group.num_columns() {
+                if categorical.contains(&leaf)
+                    && let Some((chunk, closed)) = categories::copy(&*group, leaf, is_kept)?
+                {
+                    group_writer.append_column(&chunk, closed)?;
+                    continue;
+                }
+                let mut column_writer = group_writer.next_column()?.ok_or(Problem::Changed)?;
                 let mut column = column::open(&*group, leaf)?;
                 for is_kept in is_kept.chunks(BATCH_ROWS) {
                     column.copy(is_kept, &mut column_writer)?;
                     pass_on(&self.written, output)?;
                 }
                 column_writer.close()?;
-                leaf += 1;
             }
             group_writer.close()?;
         }
