@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seen_core::parts::{PART_SEPARATOR, is_blank};
+use seen_core::parts::{PART_SEPARATOR, has_parts, is_blank};
 use seen_text::Tokens;
 
 use crate::compare::{
@@ -67,7 +67,7 @@ pub(crate) fn explain(texts: [&str; 2], setting: Setting, keep: Keep) -> Explana
     });
     let explain = |texts| explain_whole(texts, setting, first_rank > second_rank);
     let overruled = |rule: Rule| Explanation { rule, reason: rule.to_string(), ..explain(texts) };
-    if !texts.iter().any(|text| text.contains(PART_SEPARATOR)) {
+    if !texts.into_iter().any(has_parts) {
         return explain(texts);
     }
     let parts = match pair_parts(texts) {

@@ -104,7 +104,7 @@ pub fn run() -> Result<()> {
     seen("filter build -o SMALL", &few)?;
     seen("filter check SMALL", &few)?;
     seen("explain --text one two", &few)?;
-    for command in ["fingerprint", "near", "dedup"] {
+    for command in ["fingerprint", "near", "dedup --quiet"] {
         seen(command, &records)?;
     }
     let text = std::fs::metadata(&records)?.len() as f64;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use seen_core::parts::PART_SEPARATOR;
+use seen_core::parts::has_parts;
 use seen_text::Tokens;
 
 use crate::Rule;
@@ -50,7 +50,7 @@ impl Confirmer {
     ) -> impl Iterator<Item = Link<R>> {
         candidates.filter_map(move |(to, candidate)| {
             let texts = [text, candidate];
-            let (rule, score) = match texts.iter().any(|text| text.contains(PART_SEPARATOR)) {
+            let (rule, score) = match texts.into_iter().any(has_parts) {
                 true => self.match_parts(texts)?,
                 false => self.match_whole(texts)?,
             };

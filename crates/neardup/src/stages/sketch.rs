@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use hashkit::KeyHasher;
-use seen_core::parts::{PART_SEPARATOR, is_blank};
+use seen_core::parts::{PART_SEPARATOR, has_parts, is_blank};
 use seen_text::Tokens;
 
 use super::signature::Signature;
@@ -69,6 +69,9 @@ impl Default for Sketcher {
 
 impl Sketcher {
     pub fn sketch(&mut self, text: &str) -> Sketch {
+        if !has_parts(text) {
+            return self.sketch_part(text);
+        }
         let join = |before: Sketch, part: Sketch| Sketch {
             signature: before.signature.followed_by(&part.signature),
             tokens_hash: hashkit::mix(before.tokens_hash.wrapping_add(BASE)) ^ part.tokens_hash,

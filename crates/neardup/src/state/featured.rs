@@ -10,7 +10,7 @@ use fearless_simd::Level;
 use foldhash::HashSet;
 use hashkit::{KeyHasher, mix};
 use seen_core::parallel;
-use seen_core::parts::{PART_SEPARATOR, is_blank};
+use seen_core::parts::{has_parts, is_blank};
 use seen_text::{Extractor, Kind, Tokens};
 
 use super::directory::Directory;
@@ -82,7 +82,7 @@ pub(super) fn find_matches(
     parallel::map(texts, buffers, |(extractor, workspace), &text| {
         let own = FeaturedRecord::of(text, extractor);
         // These records have one part each.
-        let can_match = !is_blank(text) && !text.contains(PART_SEPARATOR);
+        let can_match = !is_blank(text) && !has_parts(text);
         let candidates = directory.candidates(&own.sketch()).filter(|_| can_match);
         Link::best(candidates.filter_map(|to| {
             if records[to] == own {
