@@ -40,12 +40,20 @@ impl Lock {
 
 fn open(path: &Path) -> io::Result<File> {
     // Windows cannot lock a file that is open only for appending, nor NFS one only for reading.
-    match File::options().read(true).write(true).create(true).truncate(false).open(path) {
+    let create = || {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false).open(path).inspect(let_all_read)
+    };
+    let is_denied = |error: &io::Error| error.kind() == ErrorKind::PermissionDenied;
+    match create() {
         // Another user's run has made the file, and may have been killed.
-        Err(error) if error.kind() == ErrorKind::PermissionDenied && path.exists() => {
-            File::open(path)
-        }
-        opened => opened.inspect(let_all_read),
+        Err(error) if is_denied(&error) && path.exists() => match File::open(path) {
+            // A lock that is in use can be read by all, so this one is not.
+            Err(error) if is_denied(&error) => std::fs::remove_file(path).and_then(|()| create()),
+            Err(error) if error.kind() == ErrorKind::NotFound => create(),
+            opened => opened,
+        },
+        created => created,
     }
 }
 

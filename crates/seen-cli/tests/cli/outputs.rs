@@ -84,13 +84,35 @@ fn a_state_that_cannot_be_written_is_refused_before_any_output() {
     assert!(shell.read("out").is_empty());
 }
 
+/// Returns a shell with the folder `open`, and a command that runs `seen` without special rights.
+fn with_ordinary_user() -> (Shell, &'static str) {
+    let shell = Shell::new();
+    shell.ok("chmod 755 . && mkdir -m 777 open");
+    if shell.ok("id -u") != "0\n" {
+        return (shell, "seen");
+    }
+    shell.ok("cp \"$(command -v seen)\" seen");
+    (shell, "setpriv --reuid 65534 --regid 65534 --clear-groups ./seen")
+}
+
 #[test]
 fn a_leftover_lock_blocks_nobody() {
-    let shell = Shell::new();
-    shell.prints(
-        ": > .f.lock && chmod 444 .f.lock && echo a | seen filter build -o f && ls -A",
-        "f\nsamples\n",
-    );
+    let (shell, seen) = with_ordinary_user();
+    for mode in ["444", "000"] {
+        shell.ok(&format!(": > open/.f.lock && chmod {mode} open/.f.lock"));
+        shell.prints(&format!("echo a | {seen} filter build -o open/f && ls -A open"), "f\n");
+    }
+}
+
+#[test]
+fn a_failure_after_the_rename_is_no_error_and_says_that_the_file_was_written() {
+    let (shell, seen) = with_ordinary_user();
+    // A folder that cannot be read cannot be synced.
+    let said = shell.ok(&format!(
+        "chmod 333 open && echo a | {seen} filter build -o open/f 2>&1 && chmod 777 open"
+    ));
+    assert!(said.contains("open/f was written"), "{said}");
+    shell.prints("echo a | seen filter check open/f", "a\n");
 }
 
 #[test]
