@@ -47,9 +47,14 @@ fn prose(random: &mut Rng, len: usize) -> Vec<u32> {
     (0..len).map(|_| 20_000f64.powf(random.f64()) as u32).collect()
 }
 
+/// Returns a number under `limit`. Drawing a `usize` would give others on a 32-bit target.
+fn below(random: &mut Rng, limit: usize) -> usize {
+    random.u64(..limit as u64) as usize
+}
+
 /// Returns a copy in which this many words are replaced by rare ones.
 fn edited(random: &mut Rng, text: &[u32], edits: usize) -> Vec<u32> {
     let mut copy = text.to_vec();
-    (0..edits).for_each(|_| copy[random.usize(..text.len())] = random.u32(20_000..900_000));
+    (0..edits).for_each(|_| copy[below(random, text.len())] = random.u32(20_000..900_000));
     copy
 }

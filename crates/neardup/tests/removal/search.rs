@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use neardup::{Deduplicator, Keep, Original, Verdict};
 
-use crate::{count_kept, edited, groups, prose, word, words};
+use crate::{below, count_kept, edited, groups, prose, word, words};
 
 const DEFAULT: Deduplicator = Deduplicator::new();
 
@@ -30,11 +30,11 @@ fn corpus(seed: u64) -> Vec<Vec<u32>> {
         }
     }
     for _ in 0..600 {
-        let (original, edits) = (random.usize(..texts.len()), random.usize(..4));
+        let (original, edits) = (below(random, texts.len()), below(random, 4));
         let copy = edited(random, &texts[original], edits);
-        texts.push(copy[random.usize(..=copy.len() / 10)..].to_vec());
+        texts.push(copy[below(random, copy.len() / 10 + 1)..].to_vec());
     }
-    random.shuffle(&mut texts);
+    (1..texts.len()).for_each(|last| texts.swap(last, below(random, last + 1)));
     texts
 }
 
@@ -72,6 +72,20 @@ fn kept_by_all_pairs(
     }
     kept.sort_unstable();
     kept
+}
+
+/// Candidates are sampled, so on about one corpus in three the search misses a few matches. These two
+/// corpora are such ones.
+#[test]
+fn the_search_misses_under_one_in_a_hundred() {
+    for seed in [10, 19] {
+        let numbers = corpus(seed);
+        let texts = Vec::from_iter(numbers.iter().cloned().map(words));
+        let all_pairs =
+            kept_by_all_pairs(DEFAULT.keep(Keep::First), Keep::First, &numbers, &texts).len();
+        let missed = count_kept(DEFAULT.keep(Keep::First), &texts).abs_diff(all_pairs);
+        assert!(100 * missed < texts.len() - all_pairs, "{missed}");
+    }
 }
 
 #[test]
