@@ -1,5 +1,6 @@
 //! Reading a corpus for `near` and `dedup`, and judging it against saved states.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -90,8 +91,8 @@ impl States {
     /// Warns if no text can match a state, because none has as many parts as any record there.
     pub fn warn_of_other_fields(&self, texts: &Batch) {
         let count_parts = |text: &str| text.split(PART_SEPARATOR).count();
+        let counts = LazyCell::new(|| HashSet::<_>::from_iter(texts.iter().map(count_parts)));
         for state in self.0.iter().filter(|state| !state.is_empty() && !texts.is_empty()) {
-            let counts: HashSet<_> = texts.iter().map(count_parts).collect();
             if !(0..state.len())
                 .any(|position| counts.contains(&state.text(position).map_or(1, count_parts)))
             {

@@ -47,7 +47,7 @@ pub(super) fn read<E: From<Error>>(
             .and(require(!is_ambiguous, Problem::QuoteMayHideRows))
             .map_err(|problem| sink.locate(problem, rows.line))?;
         sink.push(fields_of(reader, &rows, &wanted, width, &sink.frame), rows.line, &rows.raw)?;
-        if !rows.stream.arrived().contains(&b'\n') {
+        if reader.is_live && !rows.stream.arrived().contains(&b'\n') {
             sink.before_waiting()?;
         }
     }

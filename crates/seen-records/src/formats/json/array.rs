@@ -43,7 +43,7 @@ pub(in crate::formats) fn read<E: From<Error>>(
             break;
         }
         // A pipe that has paused after an item has at most the start of another.
-        if !pieces.stream.arrived().contains(&b'}') {
+        if reader.is_live && !pieces.stream.arrived().contains(&b'}') {
             sink.before_waiting()?;
         }
     }
