@@ -8,11 +8,14 @@ use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};
-use crate::stages::pair::{Entry, Screen, Shortlist, pair};
+use crate::stages::effort::Effort;
+use crate::stages::pair::{Entry, Shortlist, pair};
+use crate::stages::parity::Parity;
 use crate::stages::rank::{Rank, RecordId};
 use crate::stages::resolve::{Member, Resolver};
+use crate::stages::screen::{Likened, Screen};
 use crate::stages::signature::Signature;
-use crate::stages::sketch::{Digest, Sketcher};
+use crate::stages::sketch::{Digest, Sketch, Sketcher};
 use crate::stages::table::Table;
 use crate::{Keep, Rule};
 
@@ -107,25 +110,66 @@ type Linked = (ShortRank, Link<ShortRank>);
 /// The distinct records, by index.
 struct Corpus<'a> {
     setting: Setting,
+    effort: Effort,
     texts: Vec<&'a str>,
     ranks: Vec<ShortRank>,
     signatures: Vec<Signature>,
     tokens_hashes: Vec<u64>,
+    /// This is empty unless the effort takes parities.
+    parities: Vec<Parity>,
+}
+
+/// A record's sketch, whose parts lie apart so that each takes no more cache than it needs.
+#[derive(Clone, Copy)]
+struct SketchRef<'a>(&'a Signature, Option<&'a Parity>);
+
+impl Likened for SketchRef<'_> {
+    #[inline]
+    fn signature(&self) -> &Signature {
+        self.0
+    }
+
+    #[inline]
+    fn parity(&self) -> Option<Parity> {
+        self.1.copied()
+    }
 }
 
 impl<'a> Corpus<'a> {
     fn sketch(texts: Vec<&'a str>, setting: Setting, keep: Keep) -> Self {
-        let (signatures, tokens_hashes) =
-            parallel::unzip_indices(texts.len(), Sketcher::default, |sketcher, index| {
-                let sketch = sketcher.sketch(text_in_turn(&texts, index));
-                (sketch.signature, sketch.tokens_hash)
-            });
+        let effort = Effort::for_corpus(texts.len() as u64);
+        let sketcher = || Sketcher::new(effort);
+        let sketch = |sketcher: &mut Sketcher, index| sketcher.sketch(text_in_turn(&texts, index));
+        let split = |sketch: Sketch| (sketch.signature, sketch.tokens_hash);
+        // A large corpus never holds whole sketches, which take twice the room of their parts.
+        let ((signatures, tokens_hashes), parities) = if effort.takes_parity() {
+            let (sketches, _) =
+                parallel::unzip_indices(texts.len(), sketcher, |sketcher, index| {
+                    (sketch(sketcher, index), ())
+                });
+            (
+                sketches.iter().copied().map(split).unzip(),
+                sketches.iter().filter_map(Sketch::parity).collect(),
+            )
+        } else {
+            (
+                parallel::unzip_indices(texts.len(), sketcher, |sketcher, index| {
+                    split(sketch(sketcher, index))
+                }),
+                Vec::new(),
+            )
+        };
         let rank = |(id, signature): (u64, &Signature)| {
             ShortRank::new(Rank::new(keep, RecordId(id), signature.tokens() as usize))
         };
         let mut ranks = memory::with_capacity(texts.len());
         ranks.extend((0..).zip(&signatures).map(rank));
-        Self { setting, texts, ranks, signatures, tokens_hashes }
+        Self { setting, effort, texts, ranks, signatures, tokens_hashes, parities }
+    }
+
+    #[inline]
+    fn sketch_of(&self, rank: ShortRank) -> SketchRef<'_> {
+        SketchRef(&self.signatures[rank.index()], self.parities.get(rank.index()))
     }
 
     fn pair(&self) -> Vec<SharedShortlist> {
@@ -148,7 +192,7 @@ impl<'a> Corpus<'a> {
             if let Some((_, later)) = sorted.get(place + AHEAD) {
                 prefetch(&self.signatures[later.index()]);
             }
-            Entry { key, rank, signature: &self.signatures[rank.index()] }
+            Entry { key, rank, sketch: self.sketch_of(rank) }
         });
         // Few records get a candidate, so their shortlists are fetched only then, some at a time.
         let mut offers = Vec::with_capacity(CHUNK);
@@ -160,7 +204,7 @@ impl<'a> Corpus<'a> {
                     .offer(candidate);
             }
         };
-        pair(table, entries, Screen::new(self.setting), |record, candidate| {
+        pair(table, entries, Screen::new(self.setting), self.effort, |record, candidate| {
             if offers.len() == CHUNK {
                 deliver(&mut offers);
             }
@@ -248,11 +292,8 @@ impl<'a> Corpus<'a> {
                     resolver.start_component();
                     removals.extend(members.iter().filter_map(|&(_, rank)| {
                         let index = rank.index();
-                        let member = Member {
-                            rank,
-                            signature: self.signatures[index],
-                            text: self.texts[index],
-                        };
+                        let member =
+                            Member { rank, sketch: self.sketch_of(rank), text: self.texts[index] };
                         Some((rank, resolver.decide(member, links_of(index))?))
                     }));
                 }

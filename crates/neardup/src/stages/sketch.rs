@@ -5,6 +5,9 @@ use hashkit::KeyHasher;
 use seen_core::parts::{PART_SEPARATOR, has_parts, is_blank};
 use seen_text::Tokens;
 
+use super::effort::Effort;
+use super::parity::Parity;
+use super::screen::Likened;
 use super::signature::Signature;
 
 /// A hash of a text's bytes. Of the records with one digest, only the first goes on to be paired.
@@ -28,6 +31,17 @@ impl Digest {
 pub(crate) struct Sketch {
     pub signature: Signature,
     pub tokens_hash: u64,
+    pub parity: Option<Parity>,
+}
+
+impl Likened for Sketch {
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn parity(&self) -> Option<Parity> {
+        self.parity
+    }
 }
 
 /// The base of the polynomial hash of runs of tokens.
@@ -45,6 +59,7 @@ const RECENT_BITS: u32 = 12;
 /// Sketches records, in buffers that are kept from one to the next.
 pub(crate) struct Sketcher {
     level: Level,
+    effort: Effort,
     tokens: Tokens,
     /// The hash of each prefix of the tokens, from which that of any run follows.
     prefixes: Vec<u64>,
@@ -54,9 +69,10 @@ pub(crate) struct Sketcher {
     generation: u64,
 }
 
-impl Default for Sketcher {
-    fn default() -> Self {
+impl Sketcher {
+    pub fn new(effort: Effort) -> Self {
         Self {
+            effort,
             level: Level::new(),
             tokens: Tokens::default(),
             prefixes: Vec::new(),
@@ -65,9 +81,7 @@ impl Default for Sketcher {
             generation: 0,
         }
     }
-}
 
-impl Sketcher {
     pub fn sketch(&mut self, text: &str) -> Sketch {
         if !has_parts(text) {
             return self.sketch_part(text);
@@ -75,6 +89,7 @@ impl Sketcher {
         let join = |before: Sketch, part: Sketch| Sketch {
             signature: before.signature.followed_by(&part.signature),
             tokens_hash: hashkit::mix(before.tokens_hash.wrapping_add(BASE)) ^ part.tokens_hash,
+            parity: before.parity.zip(part.parity).map(|(before, part)| before ^ part),
         };
         let parts = text.split(PART_SEPARATOR).map(|part| self.sketch_part(part));
         parts.reduce(join).expect("a text has at least one part")
@@ -86,6 +101,7 @@ impl Sketcher {
         Sketch {
             signature: Signature::new(self.level, &self.shingles, self.tokens.len()),
             tokens_hash: hashkit::mix(self.prefixes[self.tokens.len()]),
+            parity: self.effort.takes_parity().then(|| Parity::new(&self.shingles)),
         }
     }
 

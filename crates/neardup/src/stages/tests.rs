@@ -1,79 +1,179 @@
 //! A second runner, which works as one on disk or on a cluster must.
 //!
-//! It has sparse 64-bit ids, hands each stage owned rows, and shares the groups out among workers
-//! that have nothing in common.
+//! It has sparse 64-bit ids. Between two stages there are only bytes, which it sorts as bytes and
+//! shares out by key among workers that have nothing in common.
 
 use std::collections::BTreeMap;
 
 use super::confirm::{Confirmer, Link};
-use super::pair::{Entry, Screen, Shortlist, pair};
+use super::effort::Effort;
+use super::pair::{Candidate, Entry, Shortlist, pair};
+use super::parity::Parity;
 use super::rank::{Keep, Rank, RecordId};
 use super::resolve::{Member, Resolver};
-use super::sketch::Sketcher;
+use super::screen::{Likeness, Screen};
+use super::signature::Signature;
+use super::sketch::{Sketch, Sketcher};
 use super::table::Table;
+use crate::Rule;
 use crate::compare::Setting;
 
 const SETTING: Setting = Setting::SameFacts { threshold: 0.6 };
 const ID_STEP: u64 = 1 << 40;
 
+/// A value whose bytes sort as it does.
+trait Field: Sized {
+    fn put(&self, row: &mut Vec<u8>);
+    fn take(row: &mut &[u8]) -> Self;
+}
+
+impl Field for u64 {
+    fn put(&self, row: &mut Vec<u8>) {
+        row.extend(self.to_be_bytes());
+    }
+
+    fn take(row: &mut &[u8]) -> Self {
+        Self::from_be_bytes(row.split_off(..8).unwrap().try_into().unwrap())
+    }
+}
+
+impl<A: Field, B: Field> Field for (A, B) {
+    fn put(&self, row: &mut Vec<u8>) {
+        self.0.put(row);
+        self.1.put(row);
+    }
+
+    fn take(row: &mut &[u8]) -> Self {
+        (A::take(row), B::take(row))
+    }
+}
+
+impl Field for Rank {
+    fn put(&self, row: &mut Vec<u8>) {
+        (u64::from(self.priority), self.id.0).put(row);
+    }
+
+    fn take(row: &mut &[u8]) -> Self {
+        Self { priority: u64::take(row) as u32, id: RecordId(u64::take(row)) }
+    }
+}
+
+/// A sketch ends its row, since it may have no parity.
+impl Field for Sketch {
+    fn put(&self, row: &mut Vec<u8>) {
+        row.extend(self.signature.0);
+        self.tokens_hash.put(row);
+        self.parity.iter().flat_map(|parity| parity.0).for_each(|word| word.put(row));
+    }
+
+    fn take(row: &mut &[u8]) -> Self {
+        Self {
+            signature: Signature(row.split_off(..Signature::BYTES).unwrap().try_into().unwrap()),
+            tokens_hash: u64::take(row),
+            parity: (!row.is_empty()).then(|| Parity(std::array::from_fn(|_| u64::take(row)))),
+        }
+    }
+}
+
+impl Field for Link<Rank> {
+    fn put(&self, row: &mut Vec<u8>) {
+        (self.to, (u64::from(self.score.to_bits()), u64::from(self.rule == Rule::Copy))).put(row);
+    }
+
+    fn take(row: &mut &[u8]) -> Self {
+        let (to, (score, is_copy)): (Rank, (u64, u64)) = Field::take(row);
+        let rule = [Rule::FewChanges, Rule::Copy][is_copy as usize];
+        Self { to, score: f32::from_bits(score as u32), rule }
+    }
+}
+
+/// Gives each row to the worker of its group, and returns each worker's rows in byte order.
+fn shuffle<T: Field>(rows: impl IntoIterator<Item = (u64, T)>, workers: u64) -> Vec<Vec<T>> {
+    let mut partitions = vec![Vec::new(); workers as usize];
+    for (group, row) in rows {
+        let mut bytes = Vec::new();
+        row.put(&mut bytes);
+        partitions[(hashkit::mix(group) % workers) as usize].push(bytes);
+    }
+    let read_sorted = |mut rows: Vec<Vec<u8>>| {
+        rows.sort();
+        rows.iter().map(|row| T::take(&mut &row[..])).collect()
+    };
+    partitions.into_iter().map(read_sorted).collect()
+}
+
+/// Gives each record the least rank of its component, by passing labels along the links.
+fn label(ranks: impl Iterator<Item = Rank>, links: &[(Rank, Link<Rank>)]) -> BTreeMap<Rank, Rank> {
+    let mut labels = BTreeMap::from_iter(ranks.map(|rank| (rank, rank)));
+    while links.iter().any(|(rank, link)| labels[rank] != labels[&link.to]) {
+        for &(rank, link) in links {
+            let least = labels[&rank].min(labels[&link.to]);
+            labels.extend([(rank, least), (link.to, least)]);
+        }
+    }
+    labels
+}
+
 fn run(texts: &[String], workers: u64) -> BTreeMap<RecordId, Link<RecordId>> {
-    let worker_of = |group: u64| (hashkit::mix(group) % workers) as usize;
-    let records = BTreeMap::from_iter((0..).zip(texts).map(|(n, text)| {
-        let sketch = Sketcher::default().sketch(text);
-        let rank =
-            Rank::new(Keep::Fullest, RecordId(n * ID_STEP), sketch.signature.tokens() as usize);
-        (rank, (sketch, text))
+    let effort = Effort::for_corpus(texts.len() as u64);
+    let text_of = |rank: Rank| texts[(rank.id.0 / ID_STEP) as usize].as_str();
+    let mut sketcher = Sketcher::new(effort);
+    let sketches = BTreeMap::from_iter((0..).zip(texts).map(|(n, text)| {
+        let sketch = sketcher.sketch(text);
+        let tokens = sketch.signature.tokens() as usize;
+        (Rank::new(Keep::Fullest, RecordId(n * ID_STEP), tokens), sketch)
     }));
 
-    let mut shortlists = BTreeMap::new();
+    let mut candidates = Vec::new();
     for table in Table::all_for(SETTING) {
-        let mut partitions = vec![Vec::new(); workers as usize];
-        for (&rank, (sketch, _)) in &records {
+        let rows = sketches.iter().map(|(&rank, &sketch)| {
             let key = table.key(&sketch.signature, sketch.tokens_hash).unwrap();
-            partitions[worker_of(table.bucket(key))].push(Entry {
-                key,
-                rank,
-                signature: sketch.signature,
-            });
-        }
-        for mut entries in partitions {
-            entries.sort_by_key(|entry| (entry.key, entry.rank));
-            pair(table, entries.into_iter(), Screen::new(SETTING), |record, candidate| {
-                shortlists.entry(record).or_insert(Shortlist::EMPTY).offer(candidate);
-            });
-        }
-    }
-
-    let links = BTreeMap::from_iter(shortlists.into_iter().map(|(record, shortlist)| {
-        let candidates = shortlist.ranks().map(|rank| (rank, records[&rank].1.as_str()));
-        (record, Vec::from_iter(Confirmer::new(SETTING).confirm(records[&record].1, candidates)))
-    }));
-    let links_of = |rank| links.get(&rank).into_iter().flatten().copied();
-
-    // Each record takes the least label among its neighbours, until none changes.
-    let mut labels = BTreeMap::from_iter(records.keys().map(|&rank| (rank, rank)));
-    let pairs = Vec::from_iter(
-        records.keys().flat_map(|&rank| links_of(rank).map(move |link| [rank, link.to])),
-    );
-    while pairs.iter().any(|[a, b]| labels[a] != labels[b]) {
-        for &[a, b] in &pairs {
-            let least = labels[&a].min(labels[&b]);
-            labels.extend([(a, least), (b, least)]);
+            (table.bucket(key), ((key, rank), sketch))
+        });
+        for rows in shuffle(rows, workers) {
+            let entries = rows.into_iter().map(|((key, rank), sketch)| Entry { key, rank, sketch });
+            pair(
+                table,
+                entries,
+                Screen::new(SETTING),
+                effort,
+                |record, Candidate { likeness, rank }| {
+                    candidates.push((record.id.0, (record, (u64::from(likeness.0), rank))));
+                },
+            );
         }
     }
 
-    let mut members = Vec::from_iter(labels.into_iter().map(|(rank, label)| (label, rank)));
-    members.sort();
-    let mut resolvers = Vec::from_iter((0..workers).map(|_| Resolver::new(SETTING)));
+    let mut links = Vec::new();
+    for rows in shuffle(candidates, workers) {
+        let mut confirmer = Confirmer::new(SETTING);
+        for offers in rows.chunk_by(|a, b| a.0 == b.0) {
+            let (record, mut shortlist) = (offers[0].0, Shortlist::EMPTY);
+            for &(_, (likeness, rank)) in offers {
+                shortlist.offer(Candidate { likeness: Likeness(likeness as u8), rank });
+            }
+            let candidates = shortlist.ranks().map(|rank| (rank, text_of(rank)));
+            links.extend(confirmer.confirm(text_of(record), candidates).map(|link| (record, link)));
+        }
+    }
+
+    let labels = label(sketches.keys().copied(), &links);
+    let members = sketches
+        .iter()
+        .map(|(&rank, &sketch)| (labels[&rank].id.0, ((labels[&rank], rank), sketch)));
+    let links =
+        links.iter().map(|&(rank, link)| (labels[&rank].id.0, ((labels[&rank], rank), link)));
     let mut removals = BTreeMap::new();
-    for component in members.chunk_by(|a, b| a.0 == b.0) {
-        let resolver = &mut resolvers[worker_of(component[0].0.id.0)];
-        resolver.start_component();
-        for &(_, rank) in component {
-            let (sketch, text) = records[&rank];
-            let member = Member { rank, signature: sketch.signature, text: text.clone() };
+    for (members, links) in shuffle(members, workers).into_iter().zip(shuffle(links, workers)) {
+        let (mut resolver, mut links) = (Resolver::new(SETTING), links.into_iter().peekable());
+        for ((label, rank), sketch) in members {
+            if rank == label {
+                resolver.start_component();
+            }
+            let own_links = std::iter::from_fn(|| Some(links.next_if(|row| row.0.1 == rank)?.1));
+            let member = Member { rank, sketch, text: text_of(rank).to_owned() };
             removals.extend(
-                resolver.decide(member, links_of(rank)).map(|link| (rank.id, link.map(|to| to.id))),
+                resolver.decide(member, own_links).map(|link| (rank.id, link.map(|to| to.id))),
             );
         }
     }
@@ -91,18 +191,23 @@ fn any_runner_gives_the_same_verdicts() {
         copy.truncate(70 - n % 5);
         texts.push(copy);
     }
-    let texts = Vec::from_iter(texts.iter().map(|words| words.join(" ")));
+    let small = Vec::from_iter(texts.iter().map(|words| words.join(" ")));
+    let unrelated = (0..45_000).map(|_| [(); 5].map(|()| word()).join(" "));
+    let large = Vec::from_iter(small.iter().cloned().chain(unrelated));
+    assert_eq!(Effort::for_corpus(large.len() as u64), Effort::LEAST);
 
-    let in_memory = crate::in_memory::deduplicate(
-        &Vec::from_iter(texts.iter().map(String::as_str)),
-        SETTING,
-        Keep::Fullest,
-    );
-    let id = |position: usize| RecordId(position as u64 * ID_STEP);
-    let expected =
-        BTreeMap::from_iter((0..texts.len()).filter_map(|n| Some((id(n), in_memory[n]?.map(id)))));
-    assert!((1000..1500).contains(&expected.len()), "{}", expected.len());
-    for workers in [1, 7, 64] {
-        assert_eq!(run(&texts, workers), expected);
+    for (texts, workers) in [(&small, &[1, 7, 64][..]), (&large, &[7])] {
+        let in_memory = crate::in_memory::deduplicate(
+            &Vec::from_iter(texts.iter().map(String::as_str)),
+            SETTING,
+            Keep::Fullest,
+        );
+        let id = |position: usize| RecordId(position as u64 * ID_STEP);
+        let removal = |n: usize| Some((id(n), in_memory[n]?.map(id)));
+        let expected = BTreeMap::from_iter((0..texts.len()).filter_map(removal));
+        assert!((1000..1500).contains(&expected.len()), "{}", expected.len());
+        for &workers in workers {
+            assert_eq!(run(texts, workers), expected);
+        }
     }
 }

@@ -19,6 +19,7 @@ use crate::compare::{
     NEGATION_WORDS, Overlap, Reason, Setting, Workspace, is_number_word, judge, refusal_by_features,
 };
 use crate::stages::confirm::Link;
+use crate::stages::effort::Effort;
 use crate::stages::signature::Signature;
 use crate::stages::sketch::Sketch;
 
@@ -53,6 +54,7 @@ impl FeaturedRecord {
         Sketch {
             signature: Signature::new(Level::new(), &self.features, tokens),
             tokens_hash: self.digest[0],
+            parity: None,
         }
     }
 }
@@ -76,8 +78,11 @@ pub(super) fn find_matches(
     if records.is_empty() || setting == Setting::SameBytes {
         return vec![None; texts.len()];
     }
-    let directory =
-        Directory::new(parallel::map(records, || (), |(), record| record.sketch()), setting);
+    let directory = Directory::new(
+        parallel::map(records, || (), |(), record| record.sketch()),
+        setting,
+        Effort::LEAST,
+    );
     let buffers = <(Extractor, Workspace)>::default;
     parallel::map(texts, buffers, |(extractor, workspace), &text| {
         let own = FeaturedRecord::of(text, extractor);

@@ -12,6 +12,7 @@ use seen_core::parallel;
 
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};
+use crate::stages::effort::Effort;
 use crate::stages::sketch::{Digest, Sketcher};
 use crate::{Batch, Rule};
 use directory::Directory;
@@ -86,12 +87,13 @@ fn match_texts(kept: &[&str], texts: &[&str], setting: Setting) -> Vec<Option<Li
         .rev()
         .filter_map(|(position, text)| Some((Digest::of(text)?, position)));
     let copies = HashMap::from_iter(digests);
-    let directory = Directory::new(
-        parallel::map(kept, Sketcher::default, |sketcher, text| sketcher.sketch(text)),
-        setting,
-    );
+    // The effort depends on the state alone, so that a text has one verdict in any batch.
+    let effort = Effort::for_corpus(kept.len() as u64);
+    let sketches =
+        parallel::map(kept, || Sketcher::new(effort), |sketcher, text| sketcher.sketch(text));
+    let directory = Directory::new(sketches, setting, effort);
 
-    let buffers = || (Sketcher::default(), Confirmer::new(setting));
+    let buffers = || (Sketcher::new(effort), Confirmer::new(setting));
     parallel::map(texts, buffers, |(sketcher, confirmer), text| {
         if let Some(&to) = copies.get(&Digest::of(text)?) {
             return Some(Link { to, score: 1.0, rule: Rule::Copy });

@@ -74,26 +74,28 @@ fn kept_by_all_pairs(
     kept
 }
 
-/// Candidates are sampled, so on about one corpus in three the search misses a few matches. These two
-/// corpora are such ones.
+/// Returns a setting and a corpus, both of which vary with the seed.
+fn case(seed: u64) -> (Deduplicator, Keep, Vec<Vec<u32>>) {
+    let settings =
+        [(DEFAULT, Keep::Fullest), (DEFAULT, Keep::First), (Deduplicator::strict(), Keep::Fullest)];
+    let (deduplicator, keep) = settings[seed as usize % settings.len()];
+    (deduplicator.keep(keep), keep, corpus(seed))
+}
+
+/// A record is compared with few others, so a match can be missed. Of the first hundred corpora,
+/// these are the ones in which that happens.
 #[test]
-fn the_search_misses_under_one_in_a_hundred() {
-    for seed in [10, 19] {
-        let numbers = corpus(seed);
+fn the_search_misses_at_most_one_match_in_its_worst_corpora() {
+    for (deduplicator, keep, numbers) in [46, 63].map(case) {
         let texts = Vec::from_iter(numbers.iter().cloned().map(words));
-        let all_pairs =
-            kept_by_all_pairs(DEFAULT.keep(Keep::First), Keep::First, &numbers, &texts).len();
-        let missed = count_kept(DEFAULT.keep(Keep::First), &texts).abs_diff(all_pairs);
-        assert!(100 * missed < texts.len() - all_pairs, "{missed}");
+        let all_pairs = kept_by_all_pairs(deduplicator, keep, &numbers, &texts).len();
+        assert!(count_kept(deduplicator, &texts).abs_diff(all_pairs) <= 1);
     }
 }
 
 #[test]
 fn the_search_keeps_what_a_comparison_of_all_pairs_keeps() {
-    let settings =
-        [(DEFAULT, Keep::Fullest), (DEFAULT, Keep::First), (Deduplicator::strict(), Keep::Fullest)];
-    for (seed, (deduplicator, keep)) in (1..).zip(settings) {
-        let (deduplicator, numbers) = (deduplicator.keep(keep), corpus(seed));
+    for (deduplicator, keep, numbers) in (1..=6).map(case) {
         let texts = Vec::from_iter(numbers.iter().cloned().map(words));
         let verdicts = deduplicator.deduplicate(&texts).unwrap();
         let kept =
