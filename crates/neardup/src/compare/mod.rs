@@ -13,5 +13,5 @@ pub(crate) use align::{Aligner, Change};
 pub(crate) use lexicon::NEGATION_WORDS;
 pub(crate) use numbers::is_number_word;
 pub(crate) use parts::{are_equal_parts, firmness, pair_parts};
-pub(crate) use rule::{LEAST_TOKENS, Reason, Setting, Workspace, judge, refusal_by_features};
-pub(crate) use score::{Overlap, Scorer};
+pub(crate) use rule::{Reason, Setting, Workspace, judge};
+pub(crate) use score::{LEAST_TOKENS, Overlap, Scorer};

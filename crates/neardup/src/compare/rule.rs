@@ -11,37 +11,26 @@ use seen_text::{Kind, Token, Tokens};
 
 use super::align::{Aligner, Change};
 use super::differences::{Difference, Sifter, count_words};
-use super::score::{Overlap, Scorer};
+use super::score::Scorer;
 use crate::Rule;
-
-/// A text of up to three tokens has fewer features than this, and so matches only its copies.
-const LEAST_SHARED_FEATURES: usize = 6;
-/// A text with fewer tokens than this cannot have that many features.
-pub(crate) const LEAST_TOKENS: usize = LEAST_SHARED_FEATURES / 2 + 1;
-/// A text with this many times the features of another is no version of it.
-const SIZE_GAP: usize = 3;
-/// A record stays if more than this share of its words has no counterpart in the other.
-const MOST_OWN_TEXT: f32 = 0.25;
 
 /// In a text of this many words or fewer, every word counts.
 const BASE_COST: f32 = 10.0;
+/// A slip costs this much, and so does each added word up to the most that an addition costs.
+const TRIFLE_COST: f32 = 0.5;
+const MOST_ADDITION_COST: f32 = 2.0;
 /// A place where each text has s words of its own costs s² times this.
 const WORD_COST: f32 = 6.0;
 /// A changed fact costs this much besides its words.
 const FACT_COST: f32 = 64.0;
-/// A replaced word costs this much more if nothing else differs.
-const SOLE_WORD_COST: f32 = 48.0;
-/// A slip costs this much, and so does each added word up to the most that an addition costs.
-const TRIFLE_COST: f32 = 0.5;
-const MOST_ADDITION_COST: f32 = 2.0;
-
-/// A difference of up to this many words can change one fact. A larger place is a fact in itself.
-const PHRASE_WORDS: f32 = 3.0;
-/// A place of this size is a passage, by default and under the loose preset.
+/// A place of this many words is a passage, by default and under the loose preset.
 const PASSAGE_WORDS: f32 = 6.0;
 const LOOSE_PASSAGE_WORDS: f32 = 10.0;
-/// Changes with more tokens than this between them are never one place.
-const PLACE_REACH: usize = 12;
+/// A record stays if more than this share of its words has no counterpart in the other.
+const MOST_OWN_TEXT: f32 = 0.25;
+
+/// Half a passage is a phrase. It can change one fact, and a larger place is a fact in itself.
+const PHRASE_WORDS: f32 = PASSAGE_WORDS / 2.0;
 
 /// What makes two records duplicates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,7 +93,7 @@ pub(crate) fn judge(
         return judgement(1.0, Rule::Copy);
     }
     let overlap = workspace.scorer.overlap([removed, kept]);
-    if let Some(rule) = refusal_by_features(overlap, setting) {
+    if let Some(rule) = overlap.refusal(setting) {
         return judgement(overlap.score(), rule);
     }
 
@@ -117,20 +106,6 @@ pub(crate) fn judge(
     });
     let (rule, decisive) = tally.conclude();
     Judgement { score: overlap.score(), rule, decisive }
-}
-
-/// Returns why two texts that are no copies cannot match, if their sets of features show that.
-pub(crate) fn refusal_by_features(overlap: Overlap, setting: Setting) -> Option<Rule> {
-    let [a, b] = overlap.features;
-    if matches!(setting, Setting::SameBytes | Setting::SameTokens) {
-        Some(Rule::NotCopy)
-    } else if overlap.score() < setting.threshold() {
-        Some(Rule::LowScore)
-    } else if overlap.shared < LEAST_SHARED_FEATURES {
-        Some(Rule::TooShort)
-    } else {
-        (a.max(b) >= SIZE_GAP * a.min(b)).then_some(Rule::SizeGap)
-    }
 }
 
 fn count_tokens(text: &Tokens) -> HashMap<Token, usize> {
@@ -164,9 +139,10 @@ impl Place {
     /// Moves on to a change, which starts a new place if enough shared words came before it.
     fn reach(&mut self, change: &Change, first_text: &Tokens) {
         let between = &first_text[self.extent[0].end..change[0].start];
-        let shared = match between.len() {
-            ..=PLACE_REACH => count_words(between.iter().copied()),
-            _ => f32::INFINITY,
+        // A passage has at most two tokens to a word. A longer shared stretch ends any place.
+        let shared = match between.len() as f32 <= 2.0 * PASSAGE_WORDS {
+            true => count_words(between.iter().copied()),
+            false => f32::INFINITY,
         };
         self.own_words = self.own_words.map(|words| (words - shared).max(0.0));
         self.extent = match self.own_words {
@@ -335,8 +311,13 @@ impl<'a> Tally<'a> {
             }
             self.add_repeated_edits();
             // If one word is all that differs, it is likely what each record was written to say.
+            // It then weighs as much as a phrase.
             if let (1, 0, Some(change)) = (self.differences, self.facts, self.replacement.take()) {
-                self.charge(SOLE_WORD_COST, Rule::Wording, &change);
+                self.charge(
+                    WORD_COST * (PHRASE_WORDS * PHRASE_WORDS - 1.0),
+                    Rule::Wording,
+                    &change,
+                );
             }
             if self.is_too_dear() {
                 return self.dearest.1;

@@ -3,6 +3,16 @@
 use hashkit::Seed;
 use seen_text::Token;
 
+use super::Setting;
+use crate::Rule;
+
+/// A text of up to three tokens has fewer features than this, and so matches only its copies.
+const LEAST_SHARED_FEATURES: usize = 6;
+/// A text with fewer tokens than this cannot have that many features.
+pub(crate) const LEAST_TOKENS: usize = LEAST_SHARED_FEATURES / 2 + 1;
+/// A text with this many times the features of another is no version of it.
+const SIZE_GAP: usize = 3;
+
 /// How many distinct features two texts have, and how many of those they share.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Overlap {
@@ -14,6 +24,20 @@ impl Overlap {
     pub fn score(self) -> f32 {
         let [a, b] = self.features.map(|count| count as f64);
         (self.shared as f64 / (a * b).sqrt().max(1.0)) as f32
+    }
+
+    /// Returns why two texts that are no copies are not worth aligning, if their features show that.
+    pub fn refusal(self, setting: Setting) -> Option<Rule> {
+        let [a, b] = self.features;
+        if matches!(setting, Setting::SameBytes | Setting::SameTokens) {
+            Some(Rule::NotCopy)
+        } else if self.score() < setting.threshold() {
+            Some(Rule::LowScore)
+        } else if self.shared < LEAST_SHARED_FEATURES {
+            Some(Rule::TooShort)
+        } else {
+            (a.max(b) >= SIZE_GAP * a.min(b)).then_some(Rule::SizeGap)
+        }
     }
 }
 

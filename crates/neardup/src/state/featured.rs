@@ -15,9 +15,7 @@ use seen_text::{Extractor, Kind, Tokens};
 
 use super::directory::Directory;
 use crate::Rule;
-use crate::compare::{
-    NEGATION_WORDS, Overlap, Reason, Setting, Workspace, is_number_word, judge, refusal_by_features,
-};
+use crate::compare::{NEGATION_WORDS, Overlap, Reason, Setting, Workspace, is_number_word, judge};
 use crate::stages::confirm::Link;
 use crate::stages::effort::Effort;
 use crate::stages::signature::Signature;
@@ -102,7 +100,7 @@ pub(super) fn find_matches(
                 own.features.iter().filter(|feature| known.features.contains(feature)).count();
             let overlap =
                 Overlap { features: [own.features.len(), records[to].features.len()], shared };
-            if refusal_by_features(overlap, setting).is_some() {
+            if overlap.refusal(setting).is_some() {
                 return None;
             }
             let tokens = Tokens::new(text);
