@@ -20,7 +20,7 @@ use crate::stages::table::Table;
 use crate::{Keep, Rule};
 
 /// This many records lie between a prefetch and its use.
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 /// Where records are reached at random, this many are prefetched and then worked on.
 const CHUNK: usize = 16;
 
