@@ -1,10 +1,14 @@
 //! A small value of every saved kind. `golden/` holds each as the release that brought it saved it.
 
+use std::net::{Ipv6Addr, SocketAddrV6};
+use std::time::Duration;
+
 use bloom::{
-    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, Key, KeyHasher, Plan, Seed,
+    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, Key, KeyHasher, Plan,
+    RemovableFilter, RemovablePlan, Seed,
 };
 use neardup::{Batch, Deduplicator, State};
-use scalable_bloom::ScalableBloomFilter;
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
 use simhash::{Features, IdfModel, Index, Scheme, SimHasher};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -26,6 +30,18 @@ pub const KEYS: [&dyn Key; 12] = [
     &u64::MAX,
     &u128::MAX,
     &("a", (1, "b")),
+];
+
+/// One of each form of key that is not among those.
+pub const MORE_KEYS: [&dyn Key; 8] = [
+    &None::<u8>,
+    &Some("a"),
+    &[1, 256],
+    &0.1,
+    &f64::NAN,
+    &-1e30,
+    &Duration::from_millis(1500),
+    &SocketAddrV6::new(Ipv6Addr::LOCALHOST, 80, 0, 2),
 ];
 
 /// What every example of texts holds.
@@ -61,6 +77,17 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
     let mut scalable =
         ScalableBloomFilter::builder(1e-3).first_capacity(2).memory_limit(1 << 20).build()?;
     scalable.insert_many(&KEYS)?;
+    let removable = |rate| -> Result<_> {
+        let mut filter = RemovableFilter::builder(RemovablePlan::new(30, rate)?).seed(7).build()?;
+        // So many copies of one key overflow its buckets.
+        filter.insert_iter(KEYS.into_iter().chain(MORE_KEYS).chain([KEYS[0]; 10]))?;
+        Ok(filter.to_bytes())
+    };
+    let mut expiring = ExpiringBloomFilter::builder(4, 1e-3).first_capacity(4).build()?;
+    expiring.insert_many(&KEYS)?;
+    expiring.rotate();
+    expiring.rotate();
+    expiring.insert_many(&MORE_KEYS)?;
     let mut model = IdfModel::new(Features::WordsAndPairs)?;
     model.insert_many(&TEXTS[..2]);
     let mut state = State::new();
@@ -84,5 +111,8 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("index-256", index(Scheme::DEFAULT.with_bits(256)?.with_seed(7)?)?),
         ("idf", model.to_bytes()),
         ("state-2", state.to_bytes()),
+        ("removable", removable(1e-3)?),
+        ("removable-wide", removable(1e-16)?),
+        ("expiring", expiring.to_bytes()),
     ])
 }

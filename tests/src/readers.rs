@@ -3,9 +3,11 @@
 use bloom::guava::GuavaFilter;
 use bloom::parquet::ParquetFilter;
 use bloom::python_hashes::{PythonHashesFilter, Sizing};
-use bloom::{BloomFilter, BloomView, ClassicBloomFilter, KeyHasher, Plan};
+use bloom::{
+    BloomFilter, BloomView, ClassicBloomFilter, KeyHasher, Plan, RemovableFilter, Statistics,
+};
 use neardup::{Batch, Deduplicator, State};
-use scalable_bloom::{ScalableBloomFilter, ScalableBloomView};
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter, ScalableBloomView};
 use seen_core::envelope::{FormatError, Source, kind_of};
 use simhash::{Features, Fingerprint, IdfModel, Index, Scheme, SimHasher, Weights};
 
@@ -61,6 +63,9 @@ pub fn envelopes(bytes: &[u8]) -> usize {
     if let Ok(view) = BloomView::from_bytes_skipping_body_checksum(bytes, None) {
         query_filter!(view);
     }
+    if let Ok((view, rest)) = BloomView::from_prefix(bytes, None) {
+        assert_eq!(BloomView::from_bytes(&bytes[..bytes.len() - rest.len()]).ok(), Some(view));
+    }
     let keyed =
         BloomFilter::from_bytes_with(bytes, KeyHasher::keyed(SECRET)).map_or(0, |mut filter| {
             use_fixed_filter!(filter);
@@ -75,6 +80,22 @@ pub fn envelopes(bytes: &[u8]) -> usize {
                 filter.stages().map(|stage| stage.count).sum::<u64>(),
                 filter.estimated_count()
             );
+        })
+        + open!(RemovableFilter, bytes, |mut filter| {
+            query_filter!(filter);
+            filter.remove_many(&KEYS);
+            let accepted =
+                filter.insert_many(&KEYS).map_or_else(|full| full.accepted(), |_| KEYS.len());
+            assert_eq!(filter.remove_many(&KEYS[..accepted]), accepted);
+        })
+        + open!(ExpiringBloomFilter, bytes, |mut filter| {
+            query_filter!(filter);
+            // A file may ask for a first stage of any size.
+            filter.set_memory_limit(1 << 20);
+            filter.rotate();
+            let accepted =
+                filter.insert_many(&KEYS).map_or_else(|error| error.accepted(), |_| KEYS.len());
+            assert!(filter.contains_many(&KEYS[..accepted]).is_full());
         })
         + open!(Index, bytes, |index| for (id, fingerprint) in index.iter().take(4) {
             assert!(
@@ -166,6 +187,8 @@ pub fn json(json: &[u8]) {
     round_trip::<Plan>(json);
     round_trip::<hashkit::Seed>(json);
     round_trip::<ScalableBloomFilter>(json);
+    round_trip::<RemovableFilter>(json);
+    round_trip::<ExpiringBloomFilter>(json);
     round_trip::<Index>(json);
     round_trip::<IdfModel>(json);
     round_trip::<Scheme>(json);

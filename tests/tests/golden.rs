@@ -2,10 +2,10 @@
 
 use bloom::guava::{GuavaFilter, Value};
 use bloom::parquet::ParquetFilter;
-use bloom::{BloomFilter, ClassicBloomFilter, KeyHasher, Seed};
+use bloom::{BloomFilter, ClassicBloomFilter, KeyHasher, RemovableFilter, Seed};
 use neardup::{Batch, Deduplicator, Original, State};
-use scalable_bloom::ScalableBloomFilter;
-use seen_tests::examples::{self, KEYS, SECRET, TEXTS};
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
+use seen_tests::examples::{self, KEYS, MORE_KEYS, SECRET, TEXTS};
 use simhash::{Features, IdfModel, Index, Scheme, SimHasher, Weights};
 
 macro_rules! golden {
@@ -21,6 +21,7 @@ const CLASSIC: [&[u8]; 3] =
 const SCALABLE: [&[u8]; 1] = golden!("scalable"; ".seen");
 const INDEXES: [&[u8]; 3] = golden!("index-64", "index-96", "index-256"; ".seen");
 const OTHERS: [&[u8]; 2] = golden!("idf", "state-2"; ".seen");
+const FORGETTING: [&[u8]; 3] = golden!("removable", "removable-wide", "expiring"; ".seen");
 /// Versions that still open, but that are no longer written.
 const FORMER: [&[u8]; 1] = golden!("state"; ".seen");
 
@@ -28,7 +29,7 @@ const FORMER: [&[u8]; 1] = golden!("state"; ".seen");
 fn every_platform_saves_the_same_bytes() {
     let (saved, golden) = (
         examples::saved().unwrap(),
-        [&BLOCKED[..], &CLASSIC, &SCALABLE, &INDEXES, &OTHERS].concat(),
+        [&BLOCKED[..], &CLASSIC, &SCALABLE, &INDEXES, &OTHERS, &FORGETTING].concat(),
     );
     assert_eq!(saved.len(), golden.len());
     for ((name, bytes), golden) in saved.iter().zip(golden) {
@@ -52,6 +53,25 @@ fn saved_filters_find_their_keys() {
         check!(ClassicBloomFilter::from_bytes(bytes));
     }
     check!(ScalableBloomFilter::from_bytes(SCALABLE[0]));
+    for bytes in &FORGETTING[..2] {
+        check!(RemovableFilter::from_bytes(bytes));
+        assert_eq!(
+            RemovableFilter::from_bytes(bytes).unwrap().remove_many(&MORE_KEYS),
+            MORE_KEYS.len()
+        );
+    }
+    check!(ExpiringBloomFilter::from_bytes(FORGETTING[2]));
+}
+
+#[test]
+fn checked_bytes_and_serialised_fingerprints() {
+    let checked = BloomFilter::from_bytes(BLOCKED[0]).unwrap().to_checked_bytes();
+    assert_eq!(u64::from_le_bytes(*checked.last_chunk().unwrap()), 6963933253979956300);
+    let fingerprints = SimHasher::default().fingerprint_many(&[TEXTS[0], ""]);
+    assert_eq!(
+        serde_json::to_string(&fingerprints).unwrap(),
+        r#"["6a9f04451209c9f7;scheme=ee98830f","2d06800538d394c2;scheme=ee98830f;featureless"]"#
+    );
 }
 
 #[test]
@@ -190,5 +210,8 @@ fn a_file_that_parquet_wrote() {
     let obsolete = [&[0, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], &bytes[16..]].concat();
     assert!(ParquetFilter::from_bytes(&obsolete).is_err());
     assert!(ParquetFilter::new(1000, 1e-9).is_err() && ParquetFilter::new(1 << 40, 0.01).is_err());
-    assert_eq!(ParquetFilter::new(1_000_000, 0.01).unwrap().size_in_bytes() * 8 / 10_000, 1052);
+    assert_eq!(
+        ParquetFilter::smallest(1_000_000, 0.01).unwrap().size_in_bytes() * 8 / 10_000,
+        1052
+    );
 }

@@ -3,8 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use bloom::{BloomFilter, ClassicBloomFilter, FixedBitSet, Plan};
-use scalable_bloom::ScalableBloomFilter;
+use bloom::{BloomFilter, ClassicBloomFilter, Collector, FixedBitSet, Plan};
+use scalable_bloom::{ScalableBloomFilter, SharedScalableBloomFilter};
 use seen_tests::examples::{self, KEYS, TEXTS};
 use seen_tests::readers;
 use simhash::{Features, Scheme, SimHasher, Weights};
@@ -61,6 +61,8 @@ fn a_short_file_that_declares_17_gb_allocates_little() {
         ("index-64", 104, 4 * lines),
         ("idf", 56, 4 * lines),
         ("state-2", 40, lines),
+        ("removable", 64, 8 * lines),
+        ("expiring", 96, 4 * lines),
     ] {
         let mut bytes =
             examples::saved().unwrap().into_iter().find(|example| example.0 == name).unwrap().1;
@@ -120,4 +122,20 @@ fn plans_keys_and_warm_buffers_allocate_nothing() {
         hash_all();
         assert_eq!(peak_of(hash_all), 0, "{scheme:?}");
     }
+}
+
+#[test]
+fn a_collected_key_takes_eight_bytes() {
+    let mut keys = Collector::new(1e-7).unwrap();
+    assert!(peak_of(|| keys.extend(0..600_000)) < 600_000 * 17 / 2 + 1000);
+}
+
+#[test]
+fn a_checkpoint_makes_no_copy() {
+    let filter = SharedScalableBloomFilter::new(1e-6).unwrap();
+    filter.insert_iter(0..300_000).unwrap();
+    assert!(
+        peak_of(|| filter.write_to(std::io::sink()).unwrap())
+            < filter.size_in_bytes() as usize / 20
+    );
 }

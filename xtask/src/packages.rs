@@ -19,6 +19,8 @@ pub const LIBRARIES: [&str; 8] = [
     "neardup",
     "seen-records",
 ];
+/// The folder in which the docs tell users to keep a copy of this repository.
+const COPY: &str = "third_party/seen";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
@@ -105,6 +107,24 @@ fn check_dependencies(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Checks that `cargo vendor`, which empties the folder `vendor`, spares the copy that the docs advise.
+fn check_vendoring(shell: &Shell, scratch: &Path) -> Result<()> {
+    let advice = format!("path = \"{COPY}/crates/bloom\"");
+    ensure!(
+        shell.read_file("docs/verification.md")?.contains(&advice),
+        "the docs do not advise {COPY}"
+    );
+    let _project = new_project(shell, &scratch.join("vendoring"), "itoa = '1'", "")?;
+    let file = Path::new(COPY).join("README.md");
+    shell.write_file(&file, "")?;
+    cmd!(shell, "cargo vendor --quiet --respect-source-config").quiet().ignore_stdout().run()?;
+    ensure!(
+        shell.path_exists("vendor/itoa") && shell.path_exists(file),
+        "`cargo vendor` deleted {COPY}"
+    );
+    Ok(())
+}
+
 /// Writes a project and enters it, for as long as the result lives.
 fn new_project<'a>(
     shell: &'a Shell,
@@ -114,7 +134,7 @@ fn new_project<'a>(
 ) -> Result<xshell::PushDir<'a>> {
     shell.remove_path(path.join("Cargo.lock"))?;
     let package =
-        "[package]\nname = 'outside'\nedition = '2024'\n[workspace]\nexclude = ['vendor/seen']";
+        format!("[package]\nname = 'outside'\nedition = '2024'\n[workspace]\nexclude = ['{COPY}']");
     shell.write_file(
         path.join("Cargo.toml"),
         format!("{package}\n[dependencies]\n{dependencies}\n"),
@@ -170,11 +190,11 @@ fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
     }
     install(&["--locked", "--git", &url, "seen-cli"])?;
 
-    cmd!(shell, "git clone --quiet {root} {project}/vendor/seen").run()?;
+    cmd!(shell, "git clone --quiet {root} {project}/{COPY}").run()?;
     for library in LIBRARIES {
-        use_alone(shell, &project, library, &format!("path = 'vendor/seen/crates/{library}'"))?;
+        use_alone(shell, &project, library, &format!("path = '{COPY}/crates/{library}'"))?;
     }
-    let vendored = shell.push_dir(project.join("vendor/seen"));
+    let vendored = shell.push_dir(project.join(COPY));
     cmd!(shell, "cargo xtask verify blocked/default/url").ignore_stdout().run()?;
     drop(vendored);
 
@@ -205,6 +225,7 @@ pub fn run(options: &Options) -> Result<()> {
     check_pins(&shell)?;
     check_dependencies(&shell)?;
     check_registry(&shell, scratch.path())?;
+    check_vendoring(&shell, scratch.path())?;
     if options.install {
         check_installs(&shell, scratch.path())?;
     }

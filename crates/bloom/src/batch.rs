@@ -9,12 +9,17 @@
 //! Beyond the cache, that keeps many reads in flight. Within it, that splits one long chain of
 //! dependent instructions into two short ones, which the processor overlaps better.
 
+use alloc::vec::Vec;
+use core::convert::Infallible;
 use core::ops::BitOrAssign;
 
 use fixedbitset::FixedBitSet;
 
 /// Keys go through a batch in groups of this many, which is how far ahead lines are prefetched.
 pub const GROUP: usize = u32::BITS as usize;
+
+/// The keys of an iterator are gathered into batches of this many.
+const GATHERED: usize = 1024;
 
 /// A yes or a no for each key of one group. Bit i answers for key i.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,14 +81,84 @@ impl BitOrAssign for Answers {
     }
 }
 
-/// Makes `batch` a no for each of `len` keys, reusing its memory.
-pub fn reset(batch: &mut FixedBitSet, len: usize) {
-    if batch.len() == len {
+/// Fails to compile if `K` is a byte, since a batch of bytes is nearly always one key by mistake.
+///
+/// ```compile_fail,E0080
+/// let mut filter = bloom::BloomFilter::new(100, 0.01).unwrap();
+/// filter.insert_many(b"user:42");
+/// ```
+/// ```compile_fail,E0080
+/// let filter = bloom::ClassicBloomFilter::new(100, 0.01).unwrap();
+/// filter.contains_many("user:42".as_bytes());
+/// ```
+#[inline(always)]
+pub const fn refuse_bytes<K>() {
+    const {
+        // A `bool` or an enum has a spare value for `None`, and a byte has none.
+        assert!(
+            size_of::<K>() != 1 || size_of::<Option<K>>() == 1,
+            "each byte would be a key of its own: pass a string of bytes to `insert` or `contains`, or widen one-byte integers to `u16`"
+        );
+    }
+}
+
+/// Makes `batch` a no for each key, reusing its memory.
+pub fn reset<K>(batch: &mut FixedBitSet, keys: &[K]) {
+    refuse_bytes::<K>();
+    if batch.len() == keys.len() {
         batch.clear();
     } else {
         batch.clone_from(&FixedBitSet::new());
-        batch.grow(len);
+        batch.grow(keys.len());
     }
+}
+
+/// Gathers keys into batches, and sums what `visit` returns for each until it fails. `visit` also
+/// gets the number of keys before the batch.
+///
+/// # Errors
+/// Fails with the first error of `visit`.
+pub fn try_sum<K, E>(
+    keys: impl IntoIterator<Item = K>,
+    mut visit: impl FnMut(usize, &[K]) -> Result<usize, E>,
+) -> Result<usize, E> {
+    let (mut keys, mut batch, mut before, mut sum) = (keys.into_iter(), Vec::new(), 0, 0);
+    loop {
+        batch.clear();
+        batch.extend(keys.by_ref().take(GATHERED));
+        sum += visit(before, &batch)?;
+        if batch.len() < GATHERED {
+            return Ok(sum);
+        }
+        before += GATHERED;
+    }
+}
+
+/// Gathers keys into batches, and sums what `visit` returns for each.
+pub(crate) fn sum<K>(
+    keys: impl IntoIterator<Item = K>,
+    mut visit: impl FnMut(&[K]) -> usize,
+) -> usize {
+    let Ok(sum) = try_sum(keys, |_, batch| Ok::<_, Infallible>(visit(batch)));
+    sum
+}
+
+/// Gathers keys into batches, and gives the answers of `look_up` one by one.
+pub fn answers<K>(
+    keys: impl IntoIterator<Item = K>,
+    mut look_up: impl FnMut(&[K], &mut FixedBitSet),
+) -> impl Iterator<Item = bool> {
+    let (mut keys, mut batch) = (keys.into_iter().fuse(), Vec::new());
+    let (mut found, mut pending) = (FixedBitSet::new(), 0..0);
+    core::iter::from_fn(move || {
+        if pending.start == pending.end {
+            batch.clear();
+            batch.extend(keys.by_ref().take(GATHERED));
+            look_up(&batch, &mut found);
+            pending = 0..batch.len();
+        }
+        pending.next().map(|index| found[index])
+    })
 }
 
 /// Runs `prepare` on each key and, a group later, `answer` on what that returned.

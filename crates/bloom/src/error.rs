@@ -41,12 +41,46 @@ pub enum Error {
         /// The property's value in the other filter.
         right: u64,
     },
+    /// A builder got a seed and then a hasher, which would have dropped the seed.
+    #[error("`.hasher()` replaces the seed that came before it; call `.seed()` after `.hasher()`")]
+    SeedBeforeHasher,
+    /// The checksum of checked bytes does not match.
+    #[error("the filter's bytes are damaged, or were saved with another plan or hasher")]
+    OtherPlanOrHasher,
+    /// A removable filter has no room.
+    #[error(transparent)]
+    Full(#[from] FullError),
     /// A filter, file or hash belongs to another hasher, seed or key.
     #[error(transparent)]
     Hasher(#[from] HasherError),
     /// Saved bytes are damaged, or hold something else.
     #[error(transparent)]
     Format(#[from] FormatError),
+}
+
+/// A removable filter holds its capacity of keys. It is unharmed, and still finds them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the filter is full: it holds its capacity of {capacity} keys")]
+pub struct FullError {
+    capacity: u64,
+    accepted: usize,
+}
+
+impl FullError {
+    pub(crate) fn new(capacity: u64, accepted: usize) -> Self {
+        Self { capacity, accepted }
+    }
+
+    /// Records that `earlier` more keys went in before this error.
+    pub(crate) fn after(self, earlier: usize) -> Self {
+        Self { accepted: earlier + self.accepted, ..self }
+    }
+
+    /// Returns how many keys from the start of the batch are in the filter. The rest were not
+    /// inserted.
+    pub fn accepted(&self) -> usize {
+        self.accepted
+    }
 }
 
 impl Error {

@@ -6,7 +6,7 @@ use core::error::Error;
 
 use fixedbitset::FixedBitSet;
 
-use crate::batch::reset;
+use crate::batch::{refuse_bytes, reset};
 
 /// A filter that can be asked about keys of type `K`.
 ///
@@ -32,7 +32,7 @@ pub trait Contains<K: ?Sized> {
     where
         K: Sized,
     {
-        reset(found, keys.len());
+        reset(found, keys);
         found.extend((0..keys.len()).filter(|&index| self.contains(&keys[index])));
     }
 
@@ -80,6 +80,7 @@ pub trait Insert<K: ?Sized>: Contains<K> {
     where
         K: Sized,
     {
+        refuse_bytes::<K>();
         keys.iter().try_fold(0, |new, key| Ok(new + usize::from(self.try_insert(key)?)))
     }
 }

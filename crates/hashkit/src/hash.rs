@@ -32,17 +32,33 @@ pub(crate) const fn fold_twice(x: u64) -> u64 {
 /// The 128 bits that a [`Sink`](crate::Sink) makes of a key.
 ///
 /// The low half is a good hash alone, and cheaper to compute than the whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hashed {
     pub(crate) low: u64,
     pub(crate) high: u64,
 }
 
 impl Hashed {
-    /// Wraps a 64-bit hash, leaving the high half zero.
+    /// Takes 64 bits as a finished hash, leaving the high half zero. Nothing mixes them, so each
+    /// must be as good as random, and no seed or secret applies to them.
+    ///
+    /// A [`Key`](crate::Key) should never need this. To key a value by an id, or by a hash that it
+    /// has, return `id.feed(sink)`. An id that was not mixed would make a filter find every key, so
+    /// there is no innocent way to make a hash of one:
+    ///
+    /// ```compile_fail,E0599
+    /// let hash = hashkit::Hashed::narrow(42);
+    /// ```
     #[inline(always)]
-    pub const fn narrow(low: u64) -> Self {
+    pub const fn assume_random(low: u64) -> Self {
         Self { low, high: 0 }
+    }
+
+    /// Returns the hash with its high half zero.
+    #[inline(always)]
+    #[must_use]
+    pub const fn low_half(self) -> Self {
+        Self::assume_random(self.low)
     }
 
     /// Returns the low 64 bits of the hash.
@@ -75,7 +91,8 @@ impl Hashed {
 
 /// A key's hash, computed once by [`KeyHasher::hash`](crate::KeyHasher::hash) for many filters.
 ///
-/// It remembers its hasher, so a filter with another hasher or seed refuses it. A hash that you
+/// It is a [`Key`](crate::Key) that stands for the key that it was made of, in batches too. It
+/// remembers its hasher, so a filter with another hasher or seed refuses it. A hash that you
 /// computed some other way is an integer key like any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct KeyHash {
@@ -93,7 +110,8 @@ impl KeyHash {
         hasher.require(self.hasher).map(|()| self.bits)
     }
 
-    /// Returns the hash as a number.
+    /// Returns the hash as a number. To a filter that number is another key, so give a filter the
+    /// `KeyHash` itself.
     pub const fn to_u128(self) -> u128 {
         self.bits.to_u128()
     }

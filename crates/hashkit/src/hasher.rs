@@ -40,6 +40,7 @@ enum Domain {
     Integer = 1,
     Pair = 2,
     KeyCheck = 3,
+    Float = 4,
 }
 
 impl KeyHasher {
@@ -130,6 +131,13 @@ impl KeyHasher {
         // The high half takes in the key again, to tell apart keys whose low halves collide.
         let high = if wide { mix(low.wrapping_add(mix(lower ^ GOLDEN))) } else { 0 };
         Hashed { low, high }
+    }
+
+    /// Hashes a number that is no integer. All NaNs are one key, since their bits vary by platform.
+    pub(crate) fn hash_float(&self, number: f64) -> Hashed {
+        const QUIET_NAN: u64 = 0x7ff8 << 48;
+        let bits = if number.is_nan() { QUIET_NAN } else { number.to_bits() };
+        self.hash_in_domain(Domain::Float, &bits.to_le_bytes())
     }
 
     /// Combines two hashes into one that depends on their order.

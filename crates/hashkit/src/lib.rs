@@ -18,5 +18,5 @@ pub use digest::{Digest, UnknownDigest};
 pub use hash::{Hashed, KeyHash, mix};
 pub use hasher::KeyHasher;
 pub use id::{HasherError, HasherId};
-pub use key::{Key, Parts, Sink};
+pub use key::{Key, Parts, Sink, Unportable};
 pub use seed::Seed;

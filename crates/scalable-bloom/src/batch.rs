@@ -1,6 +1,6 @@
 //! Many keys at once: their lines in all stages are fetched ahead.
 
-use bloom::batch::{Answers, GROUP, reset};
+use bloom::batch::{self, Answers, GROUP, refuse_bytes, reset};
 use bloom::storage::Storage;
 use bloom::{Contains, FixedBitSet, Key};
 
@@ -15,10 +15,18 @@ impl<S: Storage> ScalableFilter<S> {
     /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
     /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
-        reset(found, keys.len());
+        reset(found, keys);
         for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
             stages::contains_group(&self.stages, keys, self.wide).record(start, found);
         }
+    }
+
+    /// Looks up the keys of an iterator in batches, and gives the answers in order.
+    pub fn contains_iter<K: Key>(
+        &self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> impl Iterator<Item = bool> {
+        batch::answers(keys, |keys, found| self.contains_many_into(keys, found))
     }
 }
 
@@ -28,6 +36,7 @@ impl ScalableBloomFilter {
     /// # Errors
     /// Fails if the filter cannot grow. The error says how many keys went in first.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize, GrowthError> {
+        refuse_bytes::<K>();
         let before = self.estimated_count();
         self.insert_each(keys, |_, _| {})?;
         Ok((self.estimated_count() - before) as usize)
@@ -42,8 +51,21 @@ impl ScalableBloomFilter {
         keys: &[K],
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
-        reset(new, keys.len());
+        reset(new, keys);
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new))
+    }
+
+    /// Inserts the keys of an iterator in batches, and returns how many were new.
+    ///
+    /// # Errors
+    /// Fails if the filter cannot grow. The error says how many keys went in first.
+    pub fn insert_iter<K: Key>(
+        &mut self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> Result<usize, GrowthError> {
+        batch::try_sum(keys, |before, keys| {
+            self.insert_many(keys).map_err(|error| error.after(before))
+        })
     }
 
     /// Inserts the keys in order. `report` gets a group's first index, and which keys were new.

@@ -2,16 +2,22 @@
 
 use bloom::{KeyHasher, Seed};
 
+use crate::expiring::MAX_GENERATIONS;
 use crate::schedule::Schedule;
-use crate::{Error, ScalableBloomFilter};
+use crate::{Error, ExpiringBloomFilter, ScalableBloomFilter};
 
-/// Builds a filter. Start with [`ScalableBloomFilter::builder`].
+/// Builds a filter. Start with [`ScalableBloomFilter::builder`] or [`ExpiringBloomFilter::builder`].
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct Builder {
+pub struct Builder<G = ()> {
     schedule: Schedule,
-    hasher: KeyHasher,
+    /// The hasher, and for an expiring filter the number of generations.
+    hashing: bloom::Builder<G>,
 }
+
+/// Marks the [`Builder`] of an expiring filter.
+#[derive(Clone, Copy, Debug)]
+pub struct Generations(u32);
 
 impl ScalableBloomFilter {
     /// Creates an empty filter whose expected false-positive rate is at most `rate` at every size.
@@ -24,12 +30,30 @@ impl ScalableBloomFilter {
 
     /// Starts a filter with other growth, a memory limit, or another seed or hasher.
     pub fn builder(rate: f64) -> Builder {
-        Builder::new(rate)
+        Builder::new(rate, ())
     }
 }
 
-impl Builder {
-    fn new(rate: f64) -> Self {
+impl ExpiringBloomFilter {
+    /// Creates an empty filter in which a key stays for this many generations, and whose expected
+    /// false-positive rate over all of them is at most `rate`.
+    ///
+    /// # Errors
+    /// Fails unless there are 1 to 10,000 generations, and the rate is between 0 and 1 and not too
+    /// low for a 128-bit hash.
+    pub fn new(generations: u32, rate: f64) -> Result<Self, Error> {
+        Self::builder(generations, rate).build()
+    }
+
+    /// Starts a filter with other growth for each generation, a memory limit for all together, or
+    /// another seed or hasher.
+    pub fn builder(generations: u32, rate: f64) -> Builder<Generations> {
+        Builder::new(rate, Generations(generations))
+    }
+}
+
+impl<G> Builder<G> {
+    fn new(rate: f64, generations: G) -> Self {
         let schedule = Schedule {
             rate,
             first_capacity: 1024,
@@ -37,7 +61,7 @@ impl Builder {
             tightening: 0.9,
             memory_limit: u64::MAX,
         };
-        Self { schedule, hasher: KeyHasher::DEFAULT }
+        Self { schedule, hashing: bloom::Builder::new(generations) }
     }
 
     /// Sets how many keys the first stage holds, which is 1,024 by default. A good guess saves time
@@ -69,24 +93,44 @@ impl Builder {
         self
     }
 
-    /// Gives the hasher [another seed](KeyHasher::with_seed).
+    /// Gives the hasher [another seed](KeyHasher::with_seed). Call it after [`hasher`](Self::hasher).
     pub fn seed(self, seed: impl Into<Seed>) -> Self {
-        let seeded = self.hasher.with_seed(seed.into());
-        self.hasher(seeded)
+        Self { hashing: self.hashing.seed(seed), ..self }
     }
 
-    /// Hashes with any [`KeyHasher`].
+    /// Hashes with any [`KeyHasher`]. If a [`seed`](Self::seed) came before, it would be lost, so
+    /// `build` fails.
     pub fn hasher(self, hasher: KeyHasher) -> Self {
-        Self { hasher, ..self }
+        Self { hashing: self.hashing.hasher(hasher), ..self }
     }
+}
 
+impl Builder {
     /// Allocates the first stage.
     ///
     /// # Errors
-    /// Fails if a setting is out of range, or the first stage does not fit.
+    /// Fails if a setting is out of range, a seed came before the hasher, or the first stage does not
+    /// fit.
     pub fn build(self) -> Result<ScalableBloomFilter, Error> {
+        let ((), hasher) = self.hashing.into_parts()?;
+        Ok(ScalableBloomFilter::start(self.schedule.validate()?, hasher)?)
+    }
+}
+
+impl Builder<Generations> {
+    /// Creates the empty filter.
+    ///
+    /// # Errors
+    /// Fails if a setting is out of range, a seed came before the hasher, or the first stage would not
+    /// fit.
+    pub fn build(self) -> Result<ExpiringBloomFilter, Error> {
+        let (Generations(count), hasher) = self.hashing.into_parts()?;
+        if !(1..=MAX_GENERATIONS).contains(&count) {
+            return Err(Error::Generations(count));
+        }
         let schedule = self.schedule.validate()?;
-        let first = schedule.allocate(0, 0, self.hasher)?;
-        Ok(ScalableBloomFilter::assemble(schedule, alloc::vec![first], 0))
+        // A generation is allocated at its first key, which would be late to learn of a bad setting.
+        ScalableBloomFilter::start(schedule.shared_by(count as usize), hasher)?;
+        Ok(ExpiringBloomFilter::assemble(schedule, hasher, (0..count).map(|_| None).collect()))
     }
 }

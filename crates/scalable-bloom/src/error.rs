@@ -2,6 +2,8 @@
 
 use bloom::{FormatError, HasherError};
 
+use crate::expiring::MAX_GENERATIONS;
+
 /// The reason why a filter could not be built, opened or grown.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -12,6 +14,9 @@ pub enum Error {
     /// The tightening ratio is not strictly between 0 and 1.
     #[error("the tightening ratio must lie strictly between 0 and 1, not {0}")]
     Tightening(f64),
+    /// The number of generations is 0, or over 10,000.
+    #[error("the number of generations must be from 1 to {MAX_GENERATIONS}, not {0}")]
+    Generations(u32),
     /// A stage could not be added.
     #[error(transparent)]
     Growth(#[from] GrowthError),
@@ -41,9 +46,9 @@ pub struct GrowthError {
 }
 
 impl GrowthError {
-    /// Records that `accepted` keys of a batch went in before this error.
-    pub(crate) fn after(self, accepted: usize) -> Self {
-        Self { accepted, ..self }
+    /// Records that `earlier` more keys went in before this error.
+    pub(crate) fn after(self, earlier: usize) -> Self {
+        Self { accepted: earlier + self.accepted, ..self }
     }
 
     /// Returns how many keys from the start of the batch are in the filter. The rest were not

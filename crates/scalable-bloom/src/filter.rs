@@ -150,11 +150,16 @@ impl<S: Storage> ScalableFilter<S> {
     /// Fails if the system refuses the memory.
     pub fn to_filter(&self) -> Result<ScalableBloomFilter, Error> {
         let stages = self.stages.iter().map(BlockedFilter::to_filter).collect::<Result<_, _>>()?;
-        Ok(ScalableFilter::assemble(self.schedule, stages, self.newest_count()))
+        Ok(ScalableFilter::assemble(self.schedule, stages, self.newest_count()).recounted())
     }
 }
 
 impl ScalableBloomFilter {
+    /// Allocates the first stage of an empty filter.
+    pub(crate) fn start(schedule: Schedule, hasher: KeyHasher) -> Result<Self, GrowthError> {
+        Ok(Self::assemble(schedule, alloc::vec![schedule.allocate(0, 0, hasher)?], 0))
+    }
+
     /// Adds a key, and returns whether it was surely not there yet. A new key gives false at most
     /// at the false-positive rate.
     ///

@@ -9,7 +9,10 @@ extern crate std;
 mod batch;
 mod builder;
 mod error;
+mod expiring;
 mod filter;
+#[cfg(target_has_atomic = "ptr")]
+mod owned_view;
 mod saved;
 mod schedule;
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
@@ -19,10 +22,13 @@ mod traits;
 
 pub use bloom::{
     Contains, FixedBitSet, FormatError, Hashed, HasherError, Insert, Key, KeyHash, KeyHasher, Seed,
-    Sink, Statistics, storage,
+    Sink, Statistics, Unportable, storage,
 };
-pub use builder::Builder;
+pub use builder::{Builder, Generations};
 pub use error::{Error, GrowthError, GrowthLimit};
+pub use expiring::ExpiringBloomFilter;
 pub use filter::{ScalableBloomFilter, ScalableBloomView, ScalableFilter, Stage};
+#[cfg(target_has_atomic = "ptr")]
+pub use owned_view::OwnedScalableBloomView;
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
 pub use shared::SharedScalableBloomFilter;

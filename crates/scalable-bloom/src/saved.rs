@@ -4,22 +4,17 @@ use alloc::vec::Vec;
 
 use bloom::part::{self, Load};
 use bloom::storage::Storage;
-use bloom::{BlockedFilter, BloomFilter, ClassicBloomFilter, FormatError, HasherId, KeyHasher};
-use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
+use bloom::{BlockedFilter, FormatError, HasherId, KeyHasher, kinds};
+use seen_core::envelope::{Body, Kind, Reader, Save};
 
 use crate::schedule::{MAX_STAGES, Schedule};
 use crate::{Error, ScalableBloomFilter, ScalableBloomView, ScalableFilter};
 
 impl<S: Storage> Save for ScalableFilter<S> {
-    const KIND: Kind = Kind::new(3, "a scalable Bloom filter")
-        .with_relatives(&[BloomFilter::KIND, <ClassicBloomFilter>::KIND]);
+    const KIND: Kind = kinds::SCALABLE;
 
     fn parameters(&self) -> Vec<u64> {
-        let mut words = self.hasher().id().to_words().to_vec();
-        words.extend(self.schedule.to_words());
-        words.extend([self.stages.len() as u64, self.newest_count()]);
-        words.extend(self.stages.iter().flat_map(part::parameters));
-        words
+        [&self.hasher().id().to_words()[..], &self.stage_parameters()].concat()
     }
 
     fn body_len(&self) -> u64 {
@@ -32,115 +27,71 @@ impl<S: Storage> Save for ScalableFilter<S> {
 }
 
 impl<S: Storage> ScalableFilter<S> {
-    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        envelope::to_bytes(self)
+    seen_core::save_methods!();
+
+    /// Returns the parameters that follow the hasher's.
+    pub(crate) fn stage_parameters(&self) -> Vec<u64> {
+        let mut words = self.schedule.to_words().to_vec();
+        words.extend([self.stages.len() as u64, self.newest_count()]);
+        words.extend(self.stages.iter().flat_map(part::parameters));
+        words
     }
 
-    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
-    ///
-    /// # Errors
-    /// Fails if the stream does.
-    #[cfg(feature = "std")]
-    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
-        envelope::write_to(self, stream)
-    }
-
-    fn open(source: Source<'_>) -> Result<Reader<'_>, FormatError> {
-        Reader::open(source, Self::KIND)
-    }
-
-    /// Reads the rest of an opened file. A `hasher` that is given must be the one that it names.
-    fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
+    /// Takes what [`stage_parameters`](Self::stage_parameters) returned, and the stages' lines.
+    pub(crate) fn read_stages<'a>(reader: &mut Reader<'a>, hasher: KeyHasher) -> Result<Self, Error>
     where
         BlockedFilter<S>: Load<'a>,
     {
-        let hasher = HasherId::from_words(reader.parameters()?).resolve(hasher)?;
         let schedule = Schedule::from_words(reader.parameters()?)?;
         let [count, newest_count] = reader.parameters()?;
         let stages_fit = (1..MAX_STAGES as u64).contains(&count)
             && schedule.capacity_before(count as usize) < u64::MAX;
         FormatError::check(stages_fit, "number of stages")?;
         FormatError::check(newest_count <= schedule.capacity(count as usize - 1), "key count")?;
-        let stages =
-            (0..count).map(|_| Load::load(&mut reader, hasher)).collect::<Result<_, _>>()?;
-        reader.finish()?;
+        let stages = (0..count).map(|_| Load::load(reader, hasher)).collect::<Result<_, _>>()?;
         Ok(Self::assemble(schedule, stages, newest_count))
+    }
+
+    /// Reads the rest of an opened file. A `hasher` that is given must be the one that it names.
+    fn read_all<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
+    where
+        BlockedFilter<S>: Load<'a>,
+    {
+        let hasher = HasherId::from_words(reader.parameters()?).resolve(hasher)?;
+        let filter = Self::read_stages(&mut reader, hasher)?;
+        reader.finish()?;
+        Ok(filter)
     }
 }
 
 impl ScalableBloomFilter {
-    /// Opens what [`to_bytes`](Self::to_bytes) saved.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    seen_core::open_methods!(Self::KIND, KeyHasher, Error);
+
+    pub(crate) fn load(reader: Reader<'_>, hasher: Option<KeyHasher>) -> Result<Self, Error> {
+        Self::read_all(reader, hasher).map(Self::recounted)
     }
 
-    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
+    /// Raises the count of the last stage if its bits show that it holds more keys.
     ///
-    /// # Errors
-    /// Fails if the stream does, or its bytes are damaged, hold something else, or do not fit in
-    /// memory.
-    #[cfg(feature = "std")]
-    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Stream(&mut stream))?, None)
-    }
-
-    /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
-    pub fn from_bytes_with(bytes: &[u8], hasher: KeyHasher) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
-    }
-
-    /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
-    ///
-    /// # Errors
-    /// Fails if the stream does, or its bytes are damaged or were made with another hasher, seed or
-    /// key.
-    #[cfg(feature = "std")]
-    pub fn read_from_with(
-        mut stream: impl std::io::Read,
-        hasher: KeyHasher,
-    ) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Stream(&mut stream))?, Some(hasher))
+    /// A checkpoint of a shared filter writes the count first, while threads go on inserting. With
+    /// that count the stage would later be overfilled.
+    pub(crate) fn recounted(mut self) -> Self {
+        let (index, count) = (self.stages.len() - 1, self.newest_count());
+        let newest = &self.stages[index];
+        if part::holds_more_than(newest, self.schedule.keys_offered(index, count)) {
+            self.room = self.room.saturating_sub(newest.estimated_count().saturating_sub(count));
+        }
+        self
     }
 }
 
 #[cfg(feature = "serde")]
-seen_core::serde_as_bytes!(ScalableBloomFilter);
+seen_core::serde_as_bytes!(hashed ScalableBloomFilter);
 
 impl<'a> ScalableBloomView<'a> {
-    /// Views what [`to_bytes`](Self::to_bytes) saved, after checking both checksums.
-    ///
-    /// Any alignment works. At a multiple of 64, as in a mapped file, lookups are quickest.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged or hold something else.
-    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, None)
-    }
+    seen_core::view_methods!('a, Self::KIND, KeyHasher, Error);
 
-    /// Views the saved bytes of a filter whose hasher is keyed, or insists on a certain hasher.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
-    pub fn from_bytes_with(bytes: &'a [u8], hasher: KeyHasher) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
-    }
-
-    /// Views saved bytes after checking only the header, so a file of any size opens at once.
-    /// Damage to the body then gives wrong answers. `hasher` is needed if it is keyed.
-    ///
-    /// # Errors
-    /// Fails if the header is damaged, the length is wrong, or the hasher is.
-    pub fn from_bytes_skipping_body_checksum(
-        bytes: &'a [u8],
-        hasher: Option<KeyHasher>,
-    ) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?.skipping_body_checksum(), hasher)
+    fn load(reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error> {
+        Self::read_all(reader, hasher)
     }
 }

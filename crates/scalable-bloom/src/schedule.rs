@@ -54,16 +54,28 @@ impl Schedule {
         (0..stage).fold(0, |total, earlier| self.capacity(earlier).saturating_add(total))
     }
 
+    fn stage_rate(&self, stage: usize) -> f64 {
+        let first_rate = self.rate * (1.0 - self.tightening);
+        (0..stage).fold(first_rate, |rate, _| rate * self.tightening)
+    }
+
+    /// Returns how many distinct keys a stage gets at most until it has counted `count`. A new key
+    /// that it mistakes for an old one is not counted.
+    pub fn keys_offered(&self, stage: usize, count: u64) -> u64 {
+        let rate = self.stage_rate(stage);
+        let uncounted = (count as f64 * rate / (1.0 - rate)) as u64;
+        count.saturating_add(uncounted).saturating_add(1)
+    }
+
     /// Plans the filter for one stage.
     pub fn plan(&self, stage: usize) -> Result<Plan, bloom::Error> {
-        let first_rate = self.rate * (1.0 - self.tightening);
-        let rate = (0..stage).fold(first_rate, |rate, _| rate * self.tightening);
-        // A new key that the stage mistakes for an old one is not counted, so a stage is full
-        // only after more keys than its capacity. Plan for those too.
-        let capacity = self.capacity(stage);
-        let uncounted = (capacity as f64 * rate / (1.0 - rate)) as u64;
-        let planned_keys = capacity.saturating_add(uncounted).saturating_add(1);
-        bloom::part::plan(planned_keys, rate, SIZE_ALLOWANCE)
+        let keys = self.keys_offered(stage, self.capacity(stage));
+        bloom::part::plan(keys, self.stage_rate(stage), SIZE_ALLOWANCE)
+    }
+
+    /// Returns the schedule for each of some filters that together keep this one's rate.
+    pub fn shared_by(self, filters: usize) -> Self {
+        Self { rate: self.rate / filters as f64, ..self }
     }
 
     /// Allocates a stage, when those before it take `bytes_before`.

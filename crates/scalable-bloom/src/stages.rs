@@ -20,6 +20,24 @@ pub(crate) fn contains<S: Storage>(stages: &[BlockedFilter<S>], hash: Hashed) ->
     dispatch!(part::level(&stages[0]), simd => any_contains(simd, stages, hash))
 }
 
+/// Returns whether any stage of several filters holds the key.
+#[inline]
+pub(crate) fn any_list_contains<'a>(
+    lists: impl Iterator<Item = &'a [BloomFilter]>,
+    hash: Hashed,
+) -> bool {
+    let mut lists = lists.peekable();
+    let Some(first) = lists.peek() else { return false };
+    dispatch!(part::level(&first[0]), simd => {
+        for stages in lists {
+            if any_contains(simd, stages, hash) {
+                return true;
+            }
+        }
+        false
+    })
+}
+
 /// Adds the key to the newest stage unless any stage holds it, and returns whether it did.
 #[inline]
 pub(crate) fn insert(stages: &mut [BloomFilter], hash: Hashed) -> bool {
@@ -71,7 +89,7 @@ pub(crate) fn insert_group<K: Key>(stages: &mut [BloomFilter], keys: &[K], wide:
         *hash = newest.hasher().hash_to_width(key, wide);
         part::prefetch_lines(newest, *hash);
     }
-    let unseen = contains_hashes(full, &hashes[..keys.len()]).negated(keys.len());
+    let unseen = contains_hashes(&*full, &hashes[..keys.len()]).negated(keys.len());
     let mut new = Answers::default();
     dispatch!(part::level(newest), simd => for key in unseen.yeses() {
         new.include(key, part::insert(simd, newest, hashes[key]));
@@ -83,21 +101,24 @@ pub(crate) fn insert_group<K: Key>(stages: &mut [BloomFilter], keys: &[K], wide:
 ///
 /// Each stage screens all the keys in one loop without branches, while the next stage's lines are
 /// on their way. The few that pass are tested in full a stage later, once their lines have come.
-fn contains_hashes<S: Storage>(stages: &[BlockedFilter<S>], hashes: &[Hashed]) -> Answers {
-    let mut found = Answers::default();
-    let Some(first) = stages.first() else { return found };
+pub(crate) fn contains_hashes<'a, S: Storage + 'a>(
+    stages: impl IntoIterator<Item = &'a BlockedFilter<S>>,
+    hashes: &[Hashed],
+) -> Answers {
+    let (mut stages, mut found) = (stages.into_iter().peekable(), Answers::default());
+    let Some(&first) = stages.peek() else { return found };
     dispatch!(part::level(first), simd => {
         let mut masks = [FirstMask::empty(simd); GROUP];
         for (mask, &hash) in masks.iter_mut().zip(hashes) {
             *mask = FirstMask::new(simd, hash);
             part::prefetch_first_line(first, hash);
         }
-        let mut passed_before = Answers::default();
+        let (mut before, mut passed_before) = (first, Answers::default());
         // One round more than there are stages finishes the last one's keys.
-        for index in 0..=stages.len() {
-            let mut passed = Answers::default();
-            if let Some(stage) = stages.get(index) {
-                let next = stages.get(index + 1).unwrap_or(stage);
+        loop {
+            let (current, mut passed) = (stages.next(), Answers::default());
+            if let Some(stage) = current {
+                let next = stages.peek().copied().unwrap_or(stage);
                 for (&hash, &mask) in hashes.iter().zip(&masks).rev() {
                     part::prefetch_first_line(next, hash);
                     passed.push_front(part::may_contain(stage, hash, mask));
@@ -110,9 +131,10 @@ fn contains_hashes<S: Storage>(stages: &[BlockedFilter<S>], hashes: &[Hashed]) -
                 }
             }
             for key in passed_before.yeses() {
-                found.include(key, part::contains(simd, &stages[index - 1], hashes[key]));
+                found.include(key, part::contains(simd, before, hashes[key]));
             }
-            passed_before = passed;
+            let Some(stage) = current else { break };
+            (before, passed_before) = (stage, passed);
         }
     });
     found

@@ -186,3 +186,16 @@ fn threads_lose_no_key_across_growth() {
         assert!(copy.stages().all(|stage| !stage.filter.is_overfull()));
     }
 }
+
+#[test]
+fn a_view_may_own_its_bytes_or_take_the_front_of_them() {
+    use scalable_bloom::OwnedScalableBloomView;
+    let mut filter = builder(10).build().unwrap();
+    filter.insert_iter(0..1000).unwrap();
+    assert!(OwnedScalableBloomView::from_bytes(filter.to_bytes()).unwrap() == filter);
+    let longer = [filter.to_bytes(), vec![7; 9]].concat();
+    let view = OwnedScalableBloomView::new(longer, |bytes| {
+        Ok(ScalableBloomView::from_prefix(bytes, None)?.0)
+    });
+    assert!(view.unwrap().contains_iter(0..1000).all(|found| found));
+}

@@ -86,6 +86,14 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Returns an error's message and those of its causes, less the ones that it has already quoted.
+fn with_causes(error: &anyhow::Error) -> String {
+    error.chain().skip(1).fold(error.to_string(), |message, cause| match cause.to_string() {
+        cause if message.ends_with(&cause) => message,
+        cause => format!("{message}: {cause}"),
+    })
+}
+
 fn main() -> ExitCode {
     let result = run(Arguments::parse());
     status::clear();
@@ -94,7 +102,7 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         let outermost = error.chain().next().and_then(|error| error.downcast_ref());
-        let message = outermost.map_or_else(|| format!("{error:#}"), input::describe);
+        let message = outermost.map_or_else(|| with_causes(&error), input::describe);
         status::warn(&message);
         ExitCode::from(2)
     })

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use bloom::{BloomFilter, ClassicBloomFilter};
-use scalable_bloom::ScalableBloomFilter;
+use bloom::{BloomFilter, ClassicBloomFilter, RemovableFilter};
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
 use seen_core::envelope::{self, FormatError, Kind, Save, Source};
 
 /// These are all the kinds that the libraries save, so that an error can describe any of them.
@@ -17,6 +17,8 @@ const KINDS: &[Kind] = &[
     simhash::Index::KIND,
     simhash::IdfModel::KIND,
     neardup::State::KIND,
+    RemovableFilter::KIND,
+    ExpiringBloomFilter::KIND,
 ];
 
 /// Returns the kind of a saved file, from its header.

@@ -55,7 +55,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self.problem() {
-            Problem::Io(error) | Problem::Output(error) => error.source(),
+            Problem::Io(error) | Problem::Output(error) => Some(error),
             _ => None,
         }
     }

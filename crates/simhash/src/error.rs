@@ -46,7 +46,7 @@ pub enum Error {
     /// The value has more bits than the width.
     #[error("the value does not fit in {0} bits")]
     Overflow(u32),
-    /// There are more entries or pairs than a stated limit allows.
+    /// There are more entries or texts than a stated limit allows.
     #[error("more than {limit} {what}")]
     TooMany {
         /// The things of which there are too many.

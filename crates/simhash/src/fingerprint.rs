@@ -9,7 +9,8 @@ use crate::Error;
 /// A SimHash of 1 to 128 bits, or of 256. Similar texts differ in few of them.
 ///
 /// One that comes straight from a [`SimHasher`](crate::SimHasher) remembers its scheme, and refuses
-/// to be compared with another's. Its written forms and `==` know only its bits and width.
+/// to be compared with another's. serde keeps that; its other written forms and `==` know only its
+/// bits and width.
 ///
 /// ```
 /// use simhash::Fingerprint;
@@ -312,20 +313,5 @@ impl PartialOrd for Fingerprint {
 impl Hash for Fingerprint {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.words, self.bits).hash(state);
-    }
-}
-
-/// Serialises the fingerprint as the text that `Display` writes.
-#[cfg(feature = "serde")]
-impl serde::Serialize for Fingerprint {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Fingerprint {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

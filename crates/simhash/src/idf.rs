@@ -4,7 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 use hashkit::mix;
-use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
+use seen_core::envelope::{self, Body, Kind, Save, Source};
 use seen_text::Extractor;
 
 use crate::{Error, Features, FormatError};
@@ -148,7 +148,7 @@ impl IdfModel {
     }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Self::KIND)?;
+        let mut reader = source.open(Self::KIND)?;
         let features = Features::from_words(reader.parameters()?)?;
         let [documents, count] = reader.parameters()?;
         let entries = reader.read_vec(count, |entry: [u64; 2]| entry.map(u64::from_le))?;

@@ -9,6 +9,8 @@ mod idf;
 mod index;
 mod python;
 mod scheme;
+#[cfg(feature = "serde")]
+mod serde_form;
 mod vote;
 
 pub use cluster::{Clusterer, Clustering, Linkage};

@@ -40,7 +40,7 @@ pub(crate) trait FeatureHash: Copy {
 impl FeatureHash for u64 {
     #[inline(always)]
     fn word(self, index: u32) -> u64 {
-        Hashed::narrow(self).word(index)
+        Hashed::assume_random(self).word(index)
     }
 }
 

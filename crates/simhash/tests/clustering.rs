@@ -62,3 +62,20 @@ fn texts_without_words_stay_alone_and_floods_are_one_cluster() {
             .all(|&label| label == 0)
     );
 }
+
+#[test]
+fn groups_of_any_size_are_found_among_many_texts() {
+    // A group's texts have one token of their own. The largest group's common tokens weigh little, so
+    // it needs more of them.
+    let sizes = [20_000, 300, 40].into_iter().chain([5, 2, 1, 1].repeat(6000));
+    let groups = Vec::from_iter((0..).zip(sizes).flat_map(|(group, size)| vec![group; size]));
+    let texts = groups.iter().enumerate().map(|(text, group)| {
+        (0..if *group == 0 { 200 } else { 30 })
+            .map(move |token| format!("{group}.{token}"))
+            .chain([format!("own {text}")])
+    });
+    let clustering = Clusterer::new().cluster_tokens(texts).unwrap();
+    let first_of = |text: usize| groups.partition_point(|&group| group < groups[text]);
+    let astray = (0..groups.len()).filter(|&text| clustering.labels()[text] != first_of(text));
+    assert_eq!(astray.count(), 0);
+}

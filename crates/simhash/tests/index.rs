@@ -192,3 +192,38 @@ fn schemes_do_not_mix() {
     assert!(index.union_with(&Index::new(Scheme::DEFAULT, 3)).is_err());
     assert!(index.insert_many([(1, 1u64.into()), (2, 2u128.into())]).is_err() && index.is_empty());
 }
+
+#[test]
+fn ids_are_removed_and_replaced_wherever_their_entries_lie() {
+    let mut random = Rng::with_seed(1);
+    let pool = clustered(&mut random, 64, 4000);
+    let mut entries = Entries::from_iter((0..).map(|i| i % 1500).zip(pool.iter().copied()));
+    let mut index = Index::new(scheme(64), 3);
+    index.insert_many(entries.iter().copied()).unwrap();
+    for step in 0..6000 {
+        let (id, fingerprint) = (random.u64(..2000), pool[step % pool.len()]);
+        let own = Vec::from_iter(
+            entries.range((id, 0u64.into())..(id + 1, 0u64.into())).map(|entry| entry.1),
+        );
+        assert_eq!(index.get(id), own);
+        if step % 3 > 0 {
+            own.iter().for_each(|&old| _ = entries.remove(&(id, old)));
+        }
+        match step % 3 {
+            0 => assert_eq!(
+                index.insert(id, fingerprint).unwrap(),
+                entries.insert((id, fingerprint))
+            ),
+            1 => assert_eq!(index.remove_id(id), own.len()),
+            _ => {
+                assert!(index.replace(id, 0u128.into()).is_err());
+                assert_eq!(index.replace(id, fingerprint).unwrap(), own.len());
+                entries.insert((id, fingerprint));
+            }
+        }
+        if step % 200 == 0 {
+            check_query(&index, &entries, fingerprint, 3, 5);
+        }
+    }
+    assert_eq!(Entries::from_iter(index.iter()), entries);
+}

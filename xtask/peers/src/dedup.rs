@@ -157,10 +157,16 @@ fn against_rivals(texts: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn growth(real: &[String]) -> Result<()> {
+/// Prints how long `measure` says that a tenth and all of a million records take, for several kinds.
+pub fn growth(
+    title: &str,
+    limit: u32,
+    real: &[String],
+    measure: impl Fn(&[String]) -> f64,
+) -> Result<()> {
     let table = Table::new(
-        "Ten times the records: seconds",
-        &["records", "100,000", "a million", "factor (at most 13)"],
+        title,
+        &["records", "100,000", "a million", &format!("factor (at most {limit})")],
     );
     let template =
         real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
@@ -199,9 +205,7 @@ fn growth(real: &[String]) -> Result<()> {
         ("equal", &|len| Ok(vec![template.clone(); len])),
     ];
     for (name, make) in kinds {
-        let time = |len| {
-            make(len).map(|texts| least(|| seconds(|| Deduplicator::new().deduplicate(&texts)).0))
-        };
+        let time = |len| make(len).map(|texts| measure(&texts));
         let (small, large) = (time(RECORDS / 10)?, time(RECORDS)?);
         table.row(&[name.into(), figure(small), figure(large), figure(large / small)]);
     }
@@ -211,5 +215,7 @@ fn growth(real: &[String]) -> Result<()> {
 pub fn run() -> Result<()> {
     let texts = records(RECORDS)?;
     against_rivals(&texts)?;
-    growth(&texts)
+    growth("Ten times the records: seconds", 13, &texts, |texts| {
+        least(|| seconds(|| Deduplicator::new().deduplicate(texts)).0)
+    })
 }

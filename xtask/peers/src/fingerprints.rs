@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gaoya::simhash::{SimHash, SimSipHasher64};
 use gaoya::text::{shingle_text, whitespace_split};
-use simhash::{Clusterer, Features, IdfModel, Scheme, SimHasher, Weights};
+use simhash::{Features, IdfModel, Scheme, SimHasher, Weights};
 
 use crate::report::{Table, VERSUS, figure, nanoseconds_each};
 use crate::tools;
@@ -86,14 +86,6 @@ pub fn run() -> Result<()> {
             "default, two threads",
             nanoseconds_each(corpus.len(), || SimHasher::default().fingerprint_many(&texts)),
         );
-    }
-
-    let corpus = tools::corpus("cjk-short")?;
-    let table = Table::new("Clustering cjk-short on two threads", &["texts", "rounds", "seconds"]);
-    for len in [5000, 50_000] {
-        let texts = Vec::from_iter(corpus.lines().take(len));
-        let (seconds, clustering) = crate::report::seconds(|| Clusterer::new().cluster(&texts));
-        table.row(&[texts.len().to_string(), clustering?.rounds().to_string(), figure(seconds)]);
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The real Guava and the `parquet` crate read our bytes, and we read theirs.
+//! The real Guava and the `parquet` crate read our bytes, and we read theirs. Arrow C++ reads ours.
 //!
 //! Their files stay in `target/scratch`; those in `tests/golden` are copies of them.
 
@@ -48,7 +48,7 @@ fn guava() -> Result<()> {
 fn parquet() -> Result<()> {
     let mut theirs = Sbbf::new_with_num_of_bytes(1024);
     // The second has a size that is no power of two.
-    let mut ours = [ParquetFilter::with_size_in_bytes(1024)?, ParquetFilter::new(500, 0.01)?];
+    let mut ours = [ParquetFilter::with_size_in_bytes(1024)?, ParquetFilter::smallest(500, 0.01)?];
     macro_rules! each_value {
         (|$value:ident| $body:expr) => {
             for i in -50..50 {
@@ -97,9 +97,46 @@ fn parquet() -> Result<()> {
     Ok(())
 }
 
+/// Builds a program on the C++ library that pyarrow ships, and gives it our filters.
+fn arrow() -> Result<()> {
+    let script = "import pyarrow; pyarrow.create_library_symlinks(); print(pyarrow.get_library_dirs()[0], end='')";
+    let folder = String::from_utf8(tools::output(
+        Command::new(tools::path("python/bin/python")?).args(["-c", script]),
+    )?)?;
+    let (program, file) = (tools::scratch("arrow")?, tools::scratch("for-arrow.bin")?);
+    let places =
+        [format!("-I{folder}/include"), format!("-L{folder}"), format!("-Wl,-rpath,{folder}")];
+    tools::output(
+        Command::new("c++")
+            .args(["-std=c++20", "rivals/arrow.cpp", "-o", &program])
+            .args(places)
+            .args(["-lparquet", "-larrow"]),
+    )?;
+    let found_by_arrow = |mut filter: ParquetFilter| -> Result<String> {
+        (0..500i64).for_each(|number| _ = filter.insert(number));
+        fs::write(&file, filter.to_bytes())?;
+        let theirs = String::from_utf8(tools::output(Command::new(&program).arg(&file))?)?;
+        let ours = (0..1000i64).filter(|&number| filter.contains(number)).count();
+        Ok(if theirs == ours.to_string() { "the same".into() } else { theirs })
+    };
+    for capacity in [1, 500, 12_345, 100_000_000] {
+        let answer = found_by_arrow(ParquetFilter::new(capacity, 0.01)?)?;
+        ensure!(answer == "the same", "Arrow C++ on a filter for {capacity}: {answer}");
+    }
+    let answer = found_by_arrow(ParquetFilter::smallest(500, 0.01)?)?;
+    ensure!(
+        answer.starts_with("refused"),
+        "Arrow C++ now takes any size, so the docs are out of date"
+    );
+    Ok(())
+}
+
 pub fn run() -> Result<()> {
     guava()?;
     parquet()?;
-    println!("\nGuava and the parquet crate read our filters, and we read theirs.");
+    arrow()?;
+    println!(
+        "\nGuava and the parquet crate read our filters, and we read theirs. Arrow C++ reads ours."
+    );
     Ok(())
 }

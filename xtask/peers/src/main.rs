@@ -1,11 +1,14 @@
 //! Times seen beside its rivals, and checks that other programs read its bytes.
 //! Run it with `cargo xtask bench [SECTION…]`.
 
+mod building;
 mod chart;
+mod clustering;
 mod command;
 mod dedup;
 mod filters;
 mod fingerprints;
+mod forgetting;
 mod growing;
 mod index;
 mod interop;
@@ -24,8 +27,12 @@ const SECTIONS: &[Section] = &[
     ("low-rates", filters::low_rates),
     ("scalable", growing::scalable),
     ("shared", growing::shared),
+    ("removable", forgetting::removable),
+    ("expiring", forgetting::expiring),
+    ("building", building::run),
     ("operations", operations::run),
     ("fingerprints", fingerprints::run),
+    ("clustering", clustering::run),
     ("index", index::ten_million),
     ("huge-index", index::hundred_million),
     ("dedup", dedup::run),

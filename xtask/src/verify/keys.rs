@@ -30,6 +30,22 @@ pub enum Chunk<'a> {
     Bytes(&'a [&'a [u8]]),
 }
 
+impl Chunk<'_> {
+    pub fn len(self) -> usize {
+        match self {
+            Self::Integers(keys) => keys.len(),
+            Self::Bytes(keys) => keys.len(),
+        }
+    }
+
+    pub fn split_at(self, middle: usize) -> [Self; 2] {
+        match self {
+            Self::Integers(keys) => <[_; 2]>::from(keys.split_at(middle)).map(Self::Integers),
+            Self::Bytes(keys) => <[_; 2]>::from(keys.split_at(middle)).map(Self::Bytes),
+        }
+    }
+}
+
 impl Shape {
     pub const BUILT_IN: [Self; 9] = {
         use Shape::*;

@@ -3,6 +3,7 @@
 
 mod broken;
 mod case;
+mod forgetting;
 mod keys;
 mod laws;
 mod plot;

@@ -3,14 +3,15 @@
 use std::marker::PhantomData;
 
 use bloom::{
-    BloomFilter, BloomView, ClassicBloomFilter, Contains, Insert, SharedBloomFilter, Statistics,
+    BloomFilter, BloomView, ClassicBloomFilter, Contains, Insert, RemovableFilter,
+    SharedBloomFilter, Statistics,
 };
 use scalable_bloom::{ScalableBloomFilter, ScalableBloomView, SharedScalableBloomFilter};
 use seen_core::envelope::{self, Save};
 
 use super::keys::Chunk;
 
-const GROWS: &str = "there is no memory limit";
+const GROWS: &str = "there is room for the keys";
 const REOPENS: &str = "saved bytes open";
 
 /// A filter under test, with the way in which it is fed and asked.
@@ -88,10 +89,7 @@ pub fn by_threads(filter: BloomFilter) -> Fed<SharedBloomFilter> {
 
 /// Inserts each half of the keys on a thread of its own, and returns how many were new.
 fn insert_on_two_threads(filter: impl Writable + Copy + Send, keys: Chunk<'_>) -> usize {
-    let [left, right] = match keys {
-        Chunk::Integers(keys) => <[_; 2]>::from(keys.split_at(keys.len() / 2)).map(Chunk::Integers),
-        Chunk::Bytes(keys) => <[_; 2]>::from(keys.split_at(keys.len() / 2)).map(Chunk::Bytes),
-    };
+    let [left, right] = keys.split_at(keys.len() / 2);
     let [mut theirs, mut ours] = [filter; 2];
     std::thread::scope(|scope| {
         let other = scope.spawn(move || theirs.count_new(left));
@@ -109,7 +107,7 @@ impl Subject for SharedScalableBloomFilter {
     }
 
     fn rate_from_bits(&self) -> Option<f64> {
-        Some(self.to_filter().expect(GROWS).false_positive_rate())
+        Some(self.false_positive_rate())
     }
 }
 
@@ -193,6 +191,16 @@ impl Reopens for ClassicBloomFilter {
 
     fn view(bytes: &[u8]) -> impl Readable + Statistics {
         Self::from_bytes(bytes).expect(REOPENS)
+    }
+}
+
+impl Reopens for RemovableFilter {
+    fn reopen(bytes: &[u8]) -> Self {
+        Self::read_from(bytes).expect(REOPENS)
+    }
+
+    fn view(bytes: &[u8]) -> impl Readable + Statistics {
+        Self::reopen(bytes)
     }
 }
 

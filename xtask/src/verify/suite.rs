@@ -4,15 +4,19 @@ use anyhow::Result;
 use bloom::guava::GuavaFilter;
 use bloom::parquet::ParquetFilter;
 use bloom::python_hashes::{PythonHashesFilter, Sizing};
-use bloom::{BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, KeyHasher, Plan};
-use scalable_bloom::{ScalableBloomFilter, SharedScalableBloomFilter};
+use bloom::{
+    BloomFilter, ClassicBloomFilter, ClassicLayout, ClassicPlan, KeyHasher, Plan, RemovableFilter,
+    RemovablePlan,
+};
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter, SharedScalableBloomFilter};
 
 use super::broken::BrokenHasher;
 use super::case::{Case, Method};
+use super::forgetting::{Churned, Rotated};
 use super::keys::Shape::{self, *};
 use super::laws;
 use super::subjects::{Saved, Subject, by_threads, by_union, in_batches, singly, with_values};
-use super::trial::{Hasher, Load};
+use super::trial::{Hasher, Load, Room};
 
 const FITS: &str = "there is memory for the filter";
 const LAYOUTS: [(&str, ClassicLayout); 2] =
@@ -61,14 +65,37 @@ fn scalable(load: Load, growth: u32, tightening: f64, steps: u32) -> impl Iterat
         let keys = (0..stages).map(|stage| first * u64::from(growth).pow(stage)).sum();
         let (kind, load) = (
             format!("scalable-{first}x{growth}-{tightening}"),
-            Load { keys, grows: true, ..load.clone() },
+            Load { keys, room: Room::Grows, ..load.clone() },
         );
         case(&kind, load, move |hasher| in_batches(builder.hasher(hasher).build().expect(FITS)))
     })
 }
 
+/// Returns a case for a removable filter. It computes only a bound, so its rate is sampled wherever
+/// that can be afforded.
+fn removable<S: Subject + 'static>(
+    kind: &str,
+    load: Load,
+    wrap: fn(RemovableFilter) -> S,
+) -> Result<Case> {
+    let builder = RemovableFilter::builder(RemovablePlan::new(load.keys, load.rate)?);
+    let method = if load.rate >= 1e-4 { Method::Sampled } else { Method::Bits };
+    let make = move |hasher| Box::new(wrap(builder.hasher(hasher).build().expect(FITS))) as _;
+    Ok(Load { room: Room::Bounded, ..load }.case(kind, method, Box::new(make)))
+}
+
+fn expiring(generations: u32, tightening: f64, load: Load) -> Case {
+    let builder = ExpiringBloomFilter::builder(generations, load.rate)
+        .first_capacity(10)
+        .tightening(tightening);
+    let (kind, keys) = (format!("expiring-{generations}-{tightening}"), load.keys);
+    case(&kind, Load { room: Room::Bounded, ..load }, move |hasher| {
+        Rotated::new(builder.hasher(hasher).build().expect(FITS), keys)
+    })
+}
+
 pub fn standard() -> Result<Vec<Case>> {
-    Ok([fixed()?, treated()?, growing(), foreign()?, laws::cases()?]
+    Ok([fixed()?, treated()?, growing(), forgetting()?, foreign()?, laws::cases()?]
         .into_iter()
         .flatten()
         .collect())
@@ -134,7 +161,7 @@ fn fixed() -> Result<Vec<Case>> {
 /// Returns the cases for filters that were saved, merged, shared, or fed one key at a time.
 fn treated() -> Result<Vec<Case>> {
     let load = |rate, shape| Load::new(20_000, rate, shape);
-    let growing = |rate, shape| Load { keys: 31 * 1024, grows: true, ..load(rate, shape) };
+    let growing = |rate, shape| Load { keys: 31 * 1024, room: Room::Grows, ..load(rate, shape) };
     let scalable = |rate| ScalableBloomFilter::new(rate).expect(FITS);
     let classic = ClassicBloomFilter::new(20_000, 0.01)?;
     Ok(vec![
@@ -166,6 +193,28 @@ fn growing() -> Vec<Case> {
     series.into_iter().flatten().collect()
 }
 
+fn forgetting() -> Result<Vec<Case>> {
+    let mut cases = vec![
+        removable("removable", Load::new(1, 0.01, Url), in_batches)?,
+        removable("removable", Load::new(20_000, 0.5, Cjk), in_batches)?,
+        removable("removable", Load::new(500_000, 1e-3, Sequential), in_batches)?,
+        removable("removable", Load::new(20_000, 1e-4, Shifted), in_batches)?,
+        removable("removable", Load::new(5000, 0.02, Ipv4).hasher(Hasher::Keyed), in_batches)?,
+        removable("removable-saved", Load::new(5000, 0.01, BigEndian), Saved::from)?,
+        expiring(1, 0.9, Load::new(10_000, 0.01, Sequential)),
+        expiring(30, 0.9, Load::new(30_000, 0.01, Url)),
+        // This one uses up much of its rate.
+        expiring(7, 0.1, Load::new(21_000, 0.1, Random)),
+        expiring(7, 0.1, Load::new(700, 1e-9, Cjk).hasher(Hasher::Seeded)),
+    ];
+    for (keys, rate, shape) in
+        [(30, 0.01, Sequential), (20_000, 0.01, Url), (20_000, 1e-3, Random), (5000, 1e-15, Cjk)]
+    {
+        cases.push(removable("removable-churned", Load::new(keys, rate, shape), Churned::from)?);
+    }
+    Ok(cases)
+}
+
 fn foreign() -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for (keys, rate, shape) in [
@@ -178,7 +227,7 @@ fn foreign() -> Result<Vec<Case>> {
         cases.push(sampled(
             "parquet",
             Load::new(keys, rate, shape),
-            with_values(ParquetFilter::new(keys, rate)?, u64::cast_signed),
+            with_values(ParquetFilter::smallest(keys, rate)?, u64::cast_signed),
         ));
     }
     for (keys, rate, shape) in
@@ -214,6 +263,8 @@ pub fn controls() -> Result<Vec<Case>> {
     let too_small = Plan::new(970_000, 0.01)?;
     // Asking for P/(1 − r) gives the stages the rates P rⁱ.
     let without_factor = ScalableBloomFilter::new(0.01 / (1.0 - 0.9))?;
+    // Asking for seven times the rate gives each generation the whole of it.
+    let unshared = ExpiringBloomFilter::builder(7, 7.0 * 0.1).tightening(0.1);
     let cases = [
         sampled("control-one-byte-sha256", Load::new(100, 0.02, Url), one_byte),
         sampled(
@@ -228,8 +279,13 @@ pub fn controls() -> Result<Vec<Case>> {
         ),
         sampled(
             "control-scalable-without-(1-r)",
-            Load { grows: true, ..Load::new(7 * 1024, 0.01, Random) },
+            Load { room: Room::Grows, ..Load::new(7 * 1024, 0.01, Random) },
             in_batches(without_factor),
+        ),
+        case(
+            "control-expiring-unshared-rate",
+            Load { room: Room::Bounded, ..Load::new(21_000, 0.1, Random) },
+            move |_| Rotated::new(unshared.build().expect(FITS), 21_000),
         ),
     ];
     Ok(cases.map(|case| Case { control: true, ..case }).into())
@@ -251,7 +307,7 @@ pub fn huge() -> Result<Vec<Case>> {
 pub fn own(load: Load) -> Result<Vec<Case>> {
     let empty = ScalableBloomFilter::builder(load.rate);
     empty.build()?;
-    let growing = case("scalable", Load { grows: true, ..load.clone() }, move |hasher| {
+    let growing = case("scalable", Load { room: Room::Grows, ..load.clone() }, move |hasher| {
         in_batches(empty.hasher(hasher).build().expect(FITS))
     });
     // So that a size beyond the memory is an error here, and not a panic in a trial.

@@ -47,6 +47,17 @@ impl Hasher {
 
 pub type Maker = Box<dyn Fn(KeyHasher) -> Box<dyn Subject> + Send + Sync>;
 
+/// What a filter does with more keys than it was made for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    /// It takes them, and its rate rises.
+    Overfills,
+    /// It grows, so only new keys count towards its load.
+    Grows,
+    /// It refuses them or forgets others, so it never gets more.
+    Bounded,
+}
+
 /// How many keys of which shape a filter is fed, and what rate it promises.
 #[derive(Clone)]
 pub struct Load {
@@ -54,8 +65,7 @@ pub struct Load {
     pub rate: f64,
     pub shape: Shape,
     pub hasher: Hasher,
-    /// Whether only new keys count, as for a growing filter, which cannot be overfilled either.
-    pub grows: bool,
+    pub room: Room,
 }
 
 /// A filter, and the number of the first key that is not in it.
@@ -67,7 +77,7 @@ struct Filled {
 
 impl Load {
     pub fn new(keys: u64, rate: f64, shape: Shape) -> Self {
-        Self { keys, rate, shape, hasher: Hasher::Default, grows: false }
+        Self { keys, rate, shape, hasher: Hasher::Default, room: Room::Overfills }
     }
 
     pub fn hasher(self, hasher: Hasher) -> Self {
@@ -77,7 +87,7 @@ impl Load {
     /// Returns the method for this load. Sampling is the plainer proof, wherever it is affordable.
     pub fn cheapest_method(&self) -> Method {
         let quick_hasher = matches!(self.hasher, Hasher::Default | Hasher::Seeded);
-        let quick_to_fill = !self.grows || self.keys < 100_000 || self.keys >= HUGE;
+        let quick_to_fill = self.room != Room::Grows || self.keys < 100_000 || self.keys >= HUGE;
         if self.rate >= 1e-3 && self.keys >= 10_000 && quick_hasher && quick_to_fill {
             Method::Sampled
         } else {
@@ -104,7 +114,7 @@ impl Load {
                 advance(new);
                 new
             });
-            taken = if self.grows { taken + new } else { self.keys };
+            taken = if self.room == Room::Grows { taken + new } else { self.keys };
         }
         let found = self.shape.sum(first..next, |keys| {
             let found = subject.count(keys);
@@ -166,7 +176,7 @@ impl Load {
             }
             let filled = self.fill(&make, case_seed.derive(&number));
             let mut trial = self.measure(&filled, method, 0, probes);
-            if checked && !self.grows {
+            if checked && self.room == Room::Overfills {
                 trial.hits[1] = self.overfill(filled);
             }
             trial

@@ -1,7 +1,5 @@
 //! Looking up and inserting many keys at once, with their lines fetched ahead.
 
-use alloc::vec::Vec;
-
 use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHasher};
@@ -12,10 +10,7 @@ use super::line::{Line, PlainLine};
 use super::storage::Storage;
 use super::{BlockedFilter, BloomFilter};
 use crate::Contains;
-use crate::batch::{Answers, pipeline, reset};
-
-/// The number of keys that `extend` gathers for one batch.
-const EXTEND_BATCH_LEN: usize = 1024;
+use crate::batch::{self, Answers, pipeline, refuse_bytes, reset};
 
 /// Looks up keys in a filter of `N` sections, and reports which of each group were found.
 fn contains_batch<const N: usize, L: Line, K>(
@@ -70,7 +65,7 @@ impl<S: Storage> BlockedFilter<S> {
     /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
     /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
-        reset(found, keys.len());
+        reset(found, keys);
         let report = |start, answers: Answers| answers.record(start, found);
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
         if self.has_fast_path {
@@ -91,6 +86,14 @@ impl<S: Storage> BlockedFilter<S> {
         );
     }
 
+    /// Looks up the keys of an iterator in batches, and gives the answers in order.
+    pub fn contains_iter<K: Key>(
+        &self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> impl Iterator<Item = bool> {
+        batch::answers(keys, |keys, found| self.contains_many_into(keys, found))
+    }
+
     /// Hashes a key, and starts to fetch all its lines.
     #[inline(always)]
     pub(super) fn hash_and_prefetch(&self, key: &impl Key) -> Hashed {
@@ -103,6 +106,16 @@ impl<S: Storage> BlockedFilter<S> {
 impl BloomFilter {
     /// Inserts the keys in order, and returns how many were new.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> usize {
+        refuse_bytes::<K>();
+        self.count_new(keys)
+    }
+
+    /// Inserts the keys of an iterator in batches, and returns how many were new.
+    pub fn insert_iter<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> usize {
+        batch::sum(keys, |keys| self.count_new(keys))
+    }
+
+    fn count_new<K: Key>(&mut self, keys: &[K]) -> usize {
         let mut count = 0;
         self.insert_each(keys, |_, new| count += new.count());
         count
@@ -110,7 +123,7 @@ impl BloomFilter {
 
     /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&mut self, keys: &[K], new: &mut FixedBitSet) {
-        reset(new, keys.len());
+        reset(new, keys);
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
     }
 
@@ -138,15 +151,6 @@ impl BloomFilter {
 
 impl<K: Key> Extend<K> for BloomFilter {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        let mut keys = keys.into_iter();
-        let mut batch = Vec::new();
-        loop {
-            batch.clear();
-            batch.extend(keys.by_ref().take(EXTEND_BATCH_LEN));
-            self.insert_many(&batch);
-            if batch.len() < EXTEND_BATCH_LEN {
-                return;
-            }
-        }
+        self.insert_iter(keys);
     }
 }

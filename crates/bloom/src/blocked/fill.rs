@@ -28,7 +28,11 @@ impl<S: Storage> BlockedFilter<S> {
     /// Returns whether the filter surely holds more keys than its capacity: that many would set as
     /// many bits with a chance under 1e-9.
     pub fn is_overfull(&self) -> bool {
-        self.plan.occupancy().is_overfull(self.count_ones(), self.plan.capacity())
+        self.holds_more_than(self.plan.capacity())
+    }
+
+    pub(super) fn holds_more_than(&self, keys: u64) -> bool {
+        self.plan.occupancy().is_overfull(self.count_ones(), keys)
     }
 
     /// Returns the chance that an absent key passes this very filter now.

@@ -16,7 +16,7 @@ use crate::math::lanes::{LANES, window};
 /// The number of lanes that a key uses when it has a bit in every lane of its line.
 pub(crate) const ALL_LANES: u8 = LANES as u8;
 /// The multiplier that turns a hash into a [`Pattern`]. It is odd, so no bits are lost.
-const SPREAD: u64 = 0xd134_2543_de82_ef95;
+pub(crate) const SPREAD: u64 = 0xd134_2543_de82_ef95;
 
 /// A key's bits within a line: the low six bits of each byte pick a bit of that lane.
 #[derive(Clone, Copy, Default)]

@@ -53,7 +53,7 @@ impl Layout {
     /// Returns where a key's bits lie in one section.
     #[inline(always)]
     pub fn probe(self, hash: Hashed, section: u8) -> Probe {
-        let hash = if self.wide { hash } else { Hashed::narrow(hash.low()) };
+        let hash = if self.wide { hash } else { hash.low_half() };
         let word = hash.word(section.into());
         let section_start = u64::from(section) * self.section_lines;
         let line = section_start + multiply_high(word, self.section_lines);

@@ -1,10 +1,17 @@
 //! The blocked filter: a key's bits lie in one cache line, or in a few at low rates.
 
 mod batch;
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+mod claim;
+mod collector;
 mod fill;
 pub(crate) mod kernel;
 mod layout;
 mod line;
+#[cfg(target_has_atomic = "ptr")]
+mod owned_view;
+#[cfg(feature = "rayon")]
+mod parallel;
 pub mod part;
 mod plan;
 #[cfg(test)]
@@ -23,8 +30,11 @@ use hashkit::{Hashed, Key, KeyHash, KeyHasher};
 use seen_core::memory::prefetch;
 
 use crate::{Builder, Error};
+pub use collector::Collector;
 use kernel::{ALL_LANES, call_kernel};
 use layout::{Layout, Probe, Probes, by_sections, fast_path_probes};
+#[cfg(target_has_atomic = "ptr")]
+pub use owned_view::OwnedBloomView;
 pub use plan::Plan;
 #[cfg(target_has_atomic = "64")]
 pub use shared::SharedBloomFilter;
@@ -208,9 +218,10 @@ impl Builder<Plan> {
     /// Allocates the empty filter.
     ///
     /// # Errors
-    /// Fails if the system refuses the memory.
+    /// Fails if the system refuses the memory, or a seed came before the hasher.
     pub fn build(self) -> Result<BloomFilter, Error> {
-        Ok(BloomFilter::assemble(Owned::zeroed(self.plan.layout.lines())?, self.plan, self.hasher))
+        let (plan, hasher) = self.into_parts()?;
+        Ok(BloomFilter::assemble(Owned::zeroed(plan.layout.lines())?, plan, hasher))
     }
 }
 

@@ -25,8 +25,14 @@ use fearless_simd::{Level, u64x8};
 use hashkit::{Hashed, KeyHasher};
 use seen_core::envelope::{Body, Reader};
 
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+pub use super::claim::one_at_a_time;
 use super::kernel::{ALL_LANES, covers};
 use super::layout::Layout;
+#[cfg(target_has_atomic = "ptr")]
+pub use super::owned_view::hold;
+#[cfg(target_has_atomic = "64")]
+use super::storage::{Lines, Live};
 use super::storage::{Owned, Storage};
 use super::{BlockedFilter, BloomFilter, BloomView, Plan};
 use crate::Error;
@@ -101,6 +107,18 @@ pub fn insert_shared(part: &super::SharedBloomFilter, hash: Hashed) -> bool {
     part.insert_hashed(hash)
 }
 
+/// Returns a view of a part that threads share, without a copy.
+#[cfg(target_has_atomic = "64")]
+pub fn live(part: &super::SharedBloomFilter) -> BlockedFilter<Live<'_>> {
+    BlockedFilter::assemble(Live(part.storage.lines()), part.plan, part.hasher)
+}
+
+/// Returns whether a part surely holds more than this many keys, as
+/// [`is_overfull`](BlockedFilter::is_overfull) judges it.
+pub fn holds_more_than<S: Storage>(part: &BlockedFilter<S>, keys: u64) -> bool {
+    part.holds_more_than(keys)
+}
+
 /// Starts to fetch the line that [`may_contain`] reads.
 #[inline(always)]
 pub fn prefetch_first_line<S: Storage>(part: &BlockedFilter<S>, hash: Hashed) {
@@ -136,6 +154,13 @@ impl Load<'_> for BloomFilter {
     fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
         let plan = Plan::from_words(reader.parameters()?)?;
         Ok(Self::assemble(Owned::read(plan.size_in_bytes(), reader)?, plan, hasher))
+    }
+}
+
+#[cfg(target_has_atomic = "64")]
+impl Load<'_> for super::SharedBloomFilter {
+    fn load(reader: &mut Reader<'_>, hasher: KeyHasher) -> Result<Self, Error> {
+        <BloomFilter as Load>::load(reader, hasher).map(Self::from)
     }
 }
 

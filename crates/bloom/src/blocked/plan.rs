@@ -8,12 +8,10 @@ use super::line::{LANE_BITS, LINE_BYTES};
 use crate::Error;
 use crate::math::lanes::{self, LANES};
 use crate::math::occupancy::{CorrelatedBits, Occupancy};
-use crate::math::{Promise, bisect, collision_chance, largest_within, textbook};
+use crate::math::{Promise, bisect, collision_chance, largest_within, needs_wide_hash, textbook};
 
 /// The multiple of the textbook size that a plan may take in order to touch fewer lines.
 const SIZE_ALLOWANCE: f64 = 1.10;
-/// The share of the rate that a 64-bit hash's collisions may take.
-const COLLISION_SHARE: f64 = 0.01;
 const MAX_SECTIONS: u32 = 16;
 /// The most lines that a filter may have, which is 64 TiB.
 const MAX_LINES: u64 = 1 << 40;
@@ -211,11 +209,6 @@ fn expected_rate(layout: Layout, keys: u64) -> f64 {
     // Integers can collide in either of their hash's two rounds.
     let collisions = 2.0 * collision_chance(keys, layout.hash_bits());
     (libm::pow(section, layout.sections.into()) + collisions).min(1.0)
-}
-
-/// Returns whether collisions of a 64-bit hash would take too much of the rate.
-fn needs_wide_hash(capacity: u64, rate: f64) -> bool {
-    collision_chance(capacity, 64) >= COLLISION_SHARE * rate
 }
 
 /// Returns the ways to use `budget` lines as `sections` sections, from all eight lanes down.

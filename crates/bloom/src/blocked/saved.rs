@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use hashkit::{HasherId, KeyHasher};
-use seen_core::envelope::{self, Body, FormatError, Kind, Reader, Save, Source};
+use hashkit::{HasherId, KeyHasher, Seed};
+use seen_core::envelope::{Body, FormatError, Kind, Reader, Save};
 
 use super::line::{self, Line, PlainLine};
 use super::part::Load;
@@ -12,10 +12,10 @@ use super::{BlockedFilter, BloomFilter, BloomView, Plan};
 use crate::{Error, kinds};
 
 impl<S: Storage> Save for BlockedFilter<S> {
-    const KIND: Kind = kinds::BLOCKED.with_relatives(kinds::ALL);
+    const KIND: Kind = kinds::BLOCKED;
 
     fn parameters(&self) -> Vec<u64> {
-        [&self.hasher.id().to_words()[..], &self.plan.to_words()].concat()
+        parameters(self.plan, self.hasher)
     }
 
     fn body_len(&self) -> u64 {
@@ -27,25 +27,33 @@ impl<S: Storage> Save for BlockedFilter<S> {
     }
 }
 
+fn parameters(plan: Plan, hasher: KeyHasher) -> Vec<u64> {
+    [&hasher.id().to_words()[..], &plan.to_words()].concat()
+}
+
+/// Returns a checksum of raw bytes that also depends on their plan and their hasher.
+fn checksum(raw: &[u8], plan: Plan, hasher: KeyHasher) -> [u8; 8] {
+    let words = Vec::from_iter(parameters(plan, hasher).into_iter().map(u64::to_le_bytes));
+    let seed = KeyHasher::DEFAULT.hash_to_width(words.as_flattened(), false).low();
+    KeyHasher::xxh3(Seed::new(seed)).hash_to_width(raw, false).low().to_le_bytes()
+}
+
 impl<S: Storage> BlockedFilter<S> {
-    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        envelope::to_bytes(self)
-    }
+    seen_core::save_methods!();
 
-    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
-    ///
-    /// # Errors
-    /// Fails if the stream does.
-    #[cfg(feature = "std")]
-    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
-        envelope::write_to(self, stream)
-    }
-
-    /// Returns the filter's bits alone, with no header and no checksum.
+    /// Returns the filter's bits, and a checksum of eight bytes that covers its plan and its hasher
+    /// too.
     ///
     /// This suits many tiny filters inside a format of your own. Store their [plan](Plan::to_bytes)
     /// once, and know their hasher.
+    pub fn to_checked_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.to_raw_bytes();
+        bytes.extend(checksum(&bytes, self.plan, self.hasher));
+        bytes
+    }
+
+    /// Returns the filter's bits alone. Nothing notices if they are opened with another plan or
+    /// hasher, so prefer [`to_checked_bytes`](Self::to_checked_bytes).
     pub fn to_raw_bytes(&self) -> Vec<u8> {
         self.line_bytes().collect::<Vec<_>>().into_flattened()
     }
@@ -69,10 +77,6 @@ impl<S: Storage> BlockedFilter<S> {
         }
     }
 
-    fn open(source: Source<'_>) -> Result<Reader<'_>, FormatError> {
-        Reader::open(source, Self::KIND)
-    }
-
     /// Reads the rest of an opened file. A `hasher` that is given must be the one that it names.
     fn load<'a>(mut reader: Reader<'a>, hasher: Option<KeyHasher>) -> Result<Self, Error>
     where
@@ -86,46 +90,19 @@ impl<S: Storage> BlockedFilter<S> {
 }
 
 impl BloomFilter {
-    /// Opens what [`to_bytes`](Self::to_bytes) saved.
+    seen_core::open_methods!(Self::KIND, KeyHasher, Error);
+
+    /// Opens what [`to_checked_bytes`](Self::to_checked_bytes) saved.
     ///
     /// # Errors
-    /// Fails if the bytes are damaged, hold something else, or do not fit in memory.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, None)
+    /// Fails if the bytes are damaged or were saved with another plan or hasher, or the system
+    /// refuses the memory.
+    pub fn from_checked_bytes(bytes: &[u8], plan: Plan, hasher: KeyHasher) -> Result<Self, Error> {
+        BloomView::from_checked_bytes(bytes, plan, hasher)?.to_filter()
     }
 
-    /// Reads what [`write_to`](Self::write_to) wrote, and stops at its end.
-    ///
-    /// # Errors
-    /// Fails if the stream does, or its bytes are damaged, hold something else, or do not fit in
-    /// memory.
-    #[cfg(feature = "std")]
-    pub fn read_from(mut stream: impl std::io::Read) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Stream(&mut stream))?, None)
-    }
-
-    /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
-    pub fn from_bytes_with(bytes: &[u8], hasher: KeyHasher) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
-    }
-
-    /// Reads from a stream what [`from_bytes_with`](Self::from_bytes_with) opens.
-    ///
-    /// # Errors
-    /// Fails if the stream does, or its bytes are damaged or were made with another hasher, seed or
-    /// key.
-    #[cfg(feature = "std")]
-    pub fn read_from_with(
-        mut stream: impl std::io::Read,
-        hasher: KeyHasher,
-    ) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Stream(&mut stream))?, Some(hasher))
-    }
-
-    /// Opens what [`to_raw_bytes`](Self::to_raw_bytes) saved.
+    /// Opens what [`to_raw_bytes`](Self::to_raw_bytes) saved. With the wrong plan or hasher, the
+    /// filter does not find its keys.
     ///
     /// # Errors
     /// Fails if the length is not the plan's, or the system refuses the memory.
@@ -135,40 +112,39 @@ impl BloomFilter {
 }
 
 #[cfg(feature = "serde")]
-seen_core::serde_as_bytes!(BloomFilter);
+seen_core::serde_as_bytes!(hashed BloomFilter);
+
+#[cfg(target_has_atomic = "64")]
+impl super::SharedBloomFilter {
+    seen_core::open_methods!(Self::KIND, KeyHasher, Error);
+}
+
+#[cfg(all(feature = "serde", target_has_atomic = "64"))]
+seen_core::serde_as_bytes!(hashed super::SharedBloomFilter);
 
 impl<'a> BloomView<'a> {
-    /// Views what [`to_bytes`](Self::to_bytes) saved, after checking both checksums.
-    ///
-    /// Any alignment works. At a multiple of 64, as in a mapped file, lookups are quickest.
-    ///
-    /// # Errors
-    /// Fails if the bytes are damaged or hold something else.
-    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, None)
-    }
+    seen_core::view_methods!('a, Self::KIND, KeyHasher, Error);
 
-    /// Views the saved bytes of a filter whose hasher is keyed, or insists on a certain hasher.
+    /// Views what [`to_checked_bytes`](Self::to_checked_bytes) saved.
     ///
     /// # Errors
-    /// Fails if the bytes are damaged, or were made with another hasher, seed or key.
-    pub fn from_bytes_with(bytes: &'a [u8], hasher: KeyHasher) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?, Some(hasher))
-    }
-
-    /// Views saved bytes after checking only the header, so a file of any size opens at once.
-    /// Damage to the body then gives wrong answers. `hasher` is needed if it is keyed.
-    ///
-    /// # Errors
-    /// Fails if the header is damaged, the length is wrong, or the hasher is.
-    pub fn from_bytes_skipping_body_checksum(
+    /// Fails if the bytes are damaged, or were saved with another plan or hasher.
+    pub fn from_checked_bytes(
         bytes: &'a [u8],
-        hasher: Option<KeyHasher>,
+        plan: Plan,
+        hasher: KeyHasher,
     ) -> Result<Self, Error> {
-        Self::load(Self::open(Source::Bytes(bytes))?.skipping_body_checksum(), hasher)
+        let (raw, stored) = bytes.split_last_chunk().ok_or(FormatError::Truncated)?;
+        let view = Self::from_raw_bytes(raw, plan, hasher)?;
+        if *stored == checksum(raw, plan, hasher) {
+            Ok(view)
+        } else {
+            Err(Error::OtherPlanOrHasher)
+        }
     }
 
-    /// Views what [`to_raw_bytes`](Self::to_raw_bytes) saved.
+    /// Views what [`to_raw_bytes`](Self::to_raw_bytes) saved. With the wrong plan or hasher, the
+    /// view does not find its keys.
     ///
     /// # Errors
     /// Fails if the length is not the plan's.

@@ -17,7 +17,10 @@ impl<S: Storage> BlockedFilter<S> {
         Ok(self.all_lanes_zero(other, |ours, theirs| ours & !theirs))
     }
 
-    fn check_compatible<T: Storage>(&self, other: &BlockedFilter<T>) -> Result<(), Error> {
+    pub(super) fn check_compatible<T: Storage>(
+        &self,
+        other: &BlockedFilter<T>,
+    ) -> Result<(), Error> {
         self.hasher.id().require(other.hasher.id())?;
         let (ours, theirs) = (self.plan, other.plan);
         Error::check_equal([

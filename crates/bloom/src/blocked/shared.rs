@@ -1,5 +1,6 @@
 //! The blocked filter for threads.
 
+use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::dispatch;
@@ -9,15 +10,17 @@ use hashkit::{Hashed, Key, KeyHash};
 use seen_core::memory::{AtomicLines, prefetch_for_writing};
 
 use super::layout::Probe;
-use super::storage::{Lines, Owned, Shared};
+use super::line::Line;
+use super::storage::{Lines, Owned, Shared, Storage};
 use super::{BlockedFilter, BloomFilter};
 use crate::Error;
-use crate::batch::{Answers, pipeline, reset};
+use crate::batch::{self, Answers, pipeline, refuse_bytes, reset};
 
 /// A [`BloomFilter`] that threads share through `&self`, without locks.
 ///
 /// It has the same bits, and converts both ways with `From` without copying them. A key is found
 /// by every lookup that happens after its `insert` returned; the filter orders no other memory.
+/// It can be saved while threads go on: the file has every key inserted before the call.
 ///
 /// ```
 /// # #[cfg(not(target_family = "wasm"))] {
@@ -47,10 +50,20 @@ impl SharedBloomFilter {
     /// Adds a key, and returns whether this call found one of the filter's bits clear.
     ///
     /// When threads race to insert the same new key, at least one gets true, and more than one
-    /// may. Every call that starts after one of them has returned gets false.
+    /// may; use `claim` if that matters. Every call that starts after one of them has returned gets
+    /// false.
     #[inline]
     pub fn insert<K: Key + ?Sized>(&self, key: &K) -> bool {
         self.insert_hashed(self.hash(key))
+    }
+
+    /// Adds a key as [`insert`](Self::insert) does, but of the threads that race to claim one new
+    /// key, exactly one gets true. A new key takes a short lock for that.
+    #[cfg(feature = "std")]
+    pub fn claim<K: Key + ?Sized>(&self, key: &K) -> bool {
+        let hash = self.hash(key);
+        !self.contains_hashed(hash)
+            && super::claim::one_at_a_time(hash, || self.insert_hashed(hash))
     }
 
     /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
@@ -63,14 +76,20 @@ impl SharedBloomFilter {
 
     /// Inserts the keys in order, and returns how many were new.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> usize {
+        refuse_bytes::<K>();
         let mut count = 0;
         self.insert_each(keys, |_, new| count += new.count());
         count
     }
 
+    /// Inserts the keys of an iterator in batches, and returns how many were new.
+    pub fn insert_iter<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> usize {
+        batch::sum(keys, |keys| self.insert_many(keys))
+    }
+
     /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
     pub fn insert_many_into<K: Key>(&self, keys: &[K], new: &mut FixedBitSet) {
-        reset(new, keys.len());
+        reset(new, keys);
         self.insert_each(keys, |start, answers: Answers| answers.record(start, new));
     }
 
@@ -82,6 +101,42 @@ impl SharedBloomFilter {
             |(), hash| self.insert_hashed(hash),
             report,
         );
+    }
+
+    /// Adds the keys of `other`, while other threads go on.
+    ///
+    /// # Errors
+    /// Fails if the filters differ in hasher, seed, size or layout; then nothing changes.
+    pub fn union_with<T: Storage>(&self, other: &BlockedFilter<T>) -> Result<(), Error> {
+        self.combine(other, |ours, theirs| ours.fetch_or(theirs, Relaxed))
+    }
+
+    /// Keeps what both filters find, and some stray bits. A key that only this filter gets meanwhile
+    /// may be kept or not.
+    ///
+    /// # Errors
+    /// Fails if the filters differ in hasher, seed, size or layout.
+    pub fn intersect_with<T: Storage>(&self, other: &BlockedFilter<T>) -> Result<(), Error> {
+        self.combine(other, |ours, theirs| ours.fetch_and(theirs, Relaxed))
+    }
+
+    /// Removes all keys. A key that is inserted meanwhile may be kept or not.
+    pub fn clear(&self) {
+        self.storage.lines().as_flattened().iter().for_each(|lane| lane.store(0, Relaxed));
+    }
+
+    fn combine<T: Storage>(
+        &self,
+        other: &BlockedFilter<T>,
+        update: impl Fn(&AtomicU64, u64) -> u64,
+    ) -> Result<(), Error> {
+        self.check_compatible(other)?;
+        for (ours, theirs) in self.storage.lines().iter().zip(other.storage.lines()) {
+            ours.iter()
+                .zip(theirs.load())
+                .for_each(|(ours, theirs)| _ = update(ours, theirs.to_le()));
+        }
+        Ok(())
     }
 
     /// Sets a key's bits atomically, and returns whether any was found clear.
@@ -101,6 +156,12 @@ impl SharedBloomFilter {
             }
         });
         new
+    }
+}
+
+impl<K: Key> Extend<K> for SharedBloomFilter {
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        self.insert_iter(keys);
     }
 }
 

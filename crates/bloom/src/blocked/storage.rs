@@ -6,10 +6,12 @@ use seen_core::memory::AlignedLines;
 use seen_core::memory::{AtomicLine, AtomicLines};
 
 use super::line::{self, LINE_BYTES, Line, PlainLine};
+#[cfg(target_has_atomic = "ptr")]
+pub use super::owned_view::Held;
 use crate::Error;
 pub(crate) use sealed::Lines;
 
-/// The place where a filter's bits are kept: [`Owned`], [`Borrowed`] or [`Shared`].
+/// The place where a filter's bits are kept. The types of this module are all such places.
 pub trait Storage: Lines {}
 
 impl<S: Lines> Storage for S {}
@@ -105,6 +107,26 @@ impl Lines for Shared {
     #[inline(always)]
     fn lines(&self) -> &[Self::Line] {
         self.0.lines()
+    }
+
+    fn as_bytes(&self) -> Option<&[u8]> {
+        None
+    }
+}
+
+/// Storage in atomic words that another filter owns, and that threads may go on changing.
+#[cfg(target_has_atomic = "64")]
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
+pub struct Live<'a>(pub(super) &'a [AtomicLine]);
+
+#[cfg(target_has_atomic = "64")]
+impl Lines for Live<'_> {
+    type Line = AtomicLine;
+
+    #[inline(always)]
+    fn lines(&self) -> &[Self::Line] {
+        self.0
     }
 
     fn as_bytes(&self) -> Option<&[u8]> {

@@ -9,7 +9,7 @@ mod traits;
 use fixedbitset::FixedBitSet;
 use hashkit::{KeyHash, KeyHasher};
 
-use crate::batch::reset;
+use crate::batch::{refuse_bytes, reset};
 use crate::{Builder, Contains, Error};
 use bits::Bits;
 pub use plan::{ClassicLayout, ClassicPlan};
@@ -80,13 +80,10 @@ impl<H: NamedHasher> Builder<ClassicPlan, H> {
     /// Allocates the empty filter.
     ///
     /// # Errors
-    /// Fails if the system refuses the memory.
+    /// Fails if the system refuses the memory, or a seed came before the hasher.
     pub fn build(self) -> Result<ClassicBloomFilter<H>, Error> {
-        Ok(ClassicBloomFilter {
-            bits: Bits::zeroed(self.plan.bits())?,
-            plan: self.plan,
-            hasher: self.hasher,
-        })
+        let (plan, hasher) = self.into_parts()?;
+        Ok(ClassicBloomFilter { bits: Bits::zeroed(plan.bits())?, plan, hasher })
     }
 }
 
@@ -145,7 +142,24 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
+        refuse_bytes::<K>();
         keys.iter().filter(|&key| self.insert(key)).count()
+    }
+
+    /// Inserts the keys of an iterator, and returns how many were new.
+    pub fn insert_iter<K>(&mut self, keys: impl IntoIterator<Item = K>) -> usize
+    where
+        H: Positions<K>,
+    {
+        keys.into_iter().filter(|key| self.insert(key)).count()
+    }
+
+    /// Looks up the keys of an iterator, and gives the answers in order.
+    pub fn contains_iter<K>(&self, keys: impl IntoIterator<Item = K>) -> impl Iterator<Item = bool>
+    where
+        H: Positions<K>,
+    {
+        keys.into_iter().map(|key| self.contains(&key))
     }
 
     /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
@@ -153,7 +167,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        reset(new, keys.len());
+        reset(new, keys);
         new.extend((0..keys.len()).filter(|&i| self.insert(&keys[i])));
     }
 
@@ -252,8 +266,6 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
 
 impl<K, H: Positions<K>> Extend<K> for ClassicBloomFilter<H> {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        for key in keys {
-            self.insert(&key);
-        }
+        self.insert_iter(keys);
     }
 }

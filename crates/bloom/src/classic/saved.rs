@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 
 use hashkit::{HasherError, HasherId};
-use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
+use seen_core::envelope::{Body, Kind, Save, Source};
 
 use super::bits::Bits;
 use super::{ClassicBloomFilter, ClassicPlan, NamedHasher};
 use crate::{Error, kinds};
 
 impl<H: NamedHasher> Save for ClassicBloomFilter<H> {
-    const KIND: Kind = kinds::CLASSIC.with_relatives(kinds::ALL);
+    const KIND: Kind = kinds::CLASSIC;
 
     fn parameters(&self) -> Vec<u64> {
         [&self.hasher.id().to_words()[..], &self.plan.to_words()].concat()
@@ -30,19 +30,7 @@ impl<H: NamedHasher> Save for ClassicBloomFilter<H> {
 }
 
 impl<H: NamedHasher> ClassicBloomFilter<H> {
-    /// Saves the filter with a header and checksums. The bytes are the same on every platform.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        envelope::to_bytes(self)
-    }
-
-    /// Writes what [`to_bytes`](Self::to_bytes) returns without holding it in memory, and flushes.
-    ///
-    /// # Errors
-    /// Fails if the stream does.
-    #[cfg(feature = "std")]
-    pub fn write_to(&self, stream: impl std::io::Write) -> std::io::Result<()> {
-        envelope::write_to(self, stream)
-    }
+    seen_core::save_methods!();
 
     /// Opens bytes whose hasher is keyed or custom, or insists on a certain hasher.
     ///
@@ -67,7 +55,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         source: Source<'_>,
         hasher: impl FnOnce(HasherId) -> Result<H, HasherError>,
     ) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Self::KIND)?;
+        let mut reader = source.open(Self::KIND)?;
         let hasher = hasher(HasherId::from_words(reader.parameters()?))?;
         let plan = ClassicPlan::from_words(reader.parameters()?)?;
         let bits = Bits::read(plan.bits(), &mut reader)?;
@@ -97,4 +85,4 @@ impl ClassicBloomFilter {
 }
 
 #[cfg(feature = "serde")]
-seen_core::serde_as_bytes!(ClassicBloomFilter);
+seen_core::serde_as_bytes!(hashed ClassicBloomFilter);

@@ -28,6 +28,8 @@ type Block = [u32; 8];
 const BLOCK_BYTES: usize = size_of::<Block>();
 /// The most blocks that a filter may have, since the header gives its length as an i32.
 const MAX_BLOCKS: u64 = i32::MAX as u64 / BLOCK_BYTES as u64;
+/// The most blocks that Arrow C++ reads.
+const MAX_PORTABLE_BLOCKS: u64 = (128 << 20) / BLOCK_BYTES as u64;
 /// The lowest rate that can be promised. A block's eight bits all come from 32 bits of hash, and
 /// below this rate that begins to show.
 const LOWEST_RATE: f64 = 1e-6;
@@ -80,23 +82,23 @@ pub struct ParquetFilter {
 }
 
 impl ParquetFilter {
-    /// Creates the smallest filter whose expected rate with `capacity` values is at most `rate`.
+    /// Creates a filter whose expected rate with `capacity` values is at most `rate`, and which
+    /// every reader takes: its size is a power of two of at most 128 MiB, as Arrow C++ demands.
     ///
-    /// Its size is a multiple of 32 bytes, as the format allows. For a reader that insists on a
-    /// power of two, round [`size_in_bytes`](Self::size_in_bytes) up for
-    /// [`with_size_in_bytes`](Self::with_size_in_bytes).
+    /// # Errors
+    /// Fails if the capacity is 0, the rate is not from 1e-6 to below 1, or 128 MiB are too few.
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
+        let blocks = fewest_blocks(capacity, rate, MAX_PORTABLE_BLOCKS)?;
+        Self::with_size_in_bytes(blocks.next_power_of_two() * BLOCK_BYTES as u64)
+    }
+
+    /// Creates the smallest filter that the format allows for this promise, which is up to half the
+    /// size. Arrow C++, and so pyarrow, refuses it.
     ///
     /// # Errors
     /// Fails if the capacity is 0, the rate is not from 1e-6 to below 1, or the size passes 2 GiB.
-    pub fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
-        let promise = Promise::new(capacity, rate)?;
-        let expected = |blocks| {
-            lanes::rate(capacity, blocks, u32::BITS, 8)
-                + collision_chance(capacity, 32) / blocks as f64
-        };
-        let blocks =
-            bisect(MAX_BLOCKS, |blocks| expected(blocks) <= rate).filter(|_| rate >= LOWEST_RATE);
-        Self::with_size_in_bytes(blocks.ok_or(promise.unattainable())? * BLOCK_BYTES as u64)
+    pub fn smallest(capacity: u64, rate: f64) -> Result<Self, Error> {
+        Self::with_size_in_bytes(fewest_blocks(capacity, rate, MAX_BLOCKS)? * BLOCK_BYTES as u64)
     }
 
     /// Creates an empty filter of this many bytes.
@@ -155,10 +157,11 @@ impl ParquetFilter {
         bytes
     }
 
-    /// Opens a header and its blocks. The format has no checksum.
+    /// Opens the header and the blocks at the front of `bytes`, which may run on, since a file need
+    /// not say where a filter ends. The format has no checksum.
     ///
     /// # Errors
-    /// Fails if the header names another algorithm, hash or compression, or the length is wrong.
+    /// Fails if the header names another algorithm, hash or compression, or the bytes end early.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let bad_header = || {
             FormatError::Invalid("Parquet filter header (only split blocks with XXH64 are current)")
@@ -166,15 +169,28 @@ impl ParquetFilter {
         let rest = bytes.strip_prefix(&[LENGTH_FIELD]).ok_or_else(bad_header)?;
         let (encoded_len, rest) = read_varint(rest).ok_or_else(bad_header)?;
         let body = rest.strip_prefix(&HEADER_END).ok_or_else(bad_header)?;
-        let length_matches = encoded_len == zigzag(body.len() as u64);
-        FormatError::check(length_matches, "length in the Parquet filter header")?;
+        let len = encoded_len / 2;
+        FormatError::check(encoded_len == zigzag(len), "length in the Parquet filter header")?;
+        if (body.len() as u64) < len {
+            return Err(FormatError::Truncated.into());
+        }
 
-        let mut filter = Self::with_size_in_bytes(body.len() as u64)?;
+        let mut filter = Self::with_size_in_bytes(len)?;
         for (word, bytes) in filter.blocks.as_flattened_mut().iter_mut().zip(body.as_chunks().0) {
             *word = u32::from_le_bytes(*bytes);
         }
         Ok(filter)
     }
+}
+
+/// Returns the fewest blocks, up to `most`, that keep a promise.
+fn fewest_blocks(capacity: u64, rate: f64, most: u64) -> Result<u64, Error> {
+    let promise = Promise::new(capacity, rate)?;
+    let expected = |blocks| {
+        lanes::rate(capacity, blocks, u32::BITS, 8) + collision_chance(capacity, 32) / blocks as f64
+    };
+    let blocks = bisect(most, |blocks| expected(blocks) <= rate);
+    blocks.filter(|_| rate >= LOWEST_RATE).ok_or(promise.unattainable())
 }
 
 /// Returns the zigzag code of a length, which is how Thrift writes a signed integer.

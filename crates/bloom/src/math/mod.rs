@@ -96,6 +96,11 @@ pub(crate) fn collision_chance(keys: u64, bits: u32) -> f64 {
     libm::scalbn(keys as f64, -(bits as i32))
 }
 
+/// Returns whether collisions of a 64-bit hash would take more than a hundredth of the rate.
+pub(crate) fn needs_wide_hash(capacity: u64, rate: f64) -> bool {
+    collision_chance(capacity, 64) >= 0.01 * rate
+}
+
 /// Maps a hash evenly onto `0..range`, without a division.
 ///
 /// Read as a fraction of 2^64, the hash lies between 0 and 1. The high half of the product is that

@@ -38,7 +38,7 @@ impl State {
     }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Self::KIND)?;
+        let mut reader = source.open(Self::KIND)?;
         let (featured, names, texts) = match reader.parameters()? {
             [1, records, removals, frequencies] => {
                 read_version_1(&mut reader, records, removals, frequencies)?

@@ -37,8 +37,8 @@ pub enum FormatError {
     OutOfMemory(u64),
     /// Reading from the stream failed.
     #[cfg(feature = "std")]
-    #[error(transparent)]
-    Io(std::io::Error),
+    #[error("the file could not be read: {0}")]
+    Io(#[source] std::io::Error),
 }
 
 impl FormatError {

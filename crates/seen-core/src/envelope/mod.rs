@@ -10,6 +10,7 @@
 
 mod error;
 mod kind;
+mod methods;
 mod read;
 mod write;
 
@@ -17,7 +18,7 @@ use twox_hash::xxhash3_64::{RawHasher, SecretBuffer};
 
 pub use error::FormatError;
 pub use kind::Kind;
-pub use read::{Reader, Source, kind_of};
+pub use read::{Reader, Source, kind_of, split_first};
 #[cfg(feature = "std")]
 pub use write::write_to;
 pub use write::{Body, Save, to_bytes};

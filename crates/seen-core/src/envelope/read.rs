@@ -22,7 +22,18 @@ pub enum Source<'a> {
     Stream(&'a mut dyn std::io::Read),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Reads and checks the header.
+    ///
+    /// # Errors
+    /// Fails if the header is damaged or of another kind, or bytes in memory have the wrong length.
+    pub fn open(self, expected: Kind) -> Result<Reader<'a>, FormatError> {
+        let (code, reader) = Reader::read_header(self)?;
+        reader.check_len()?;
+        let found = Kind::from_code(code, expected.relatives());
+        if found == expected { Ok(reader) } else { Err(FormatError::WrongKind { expected, found }) }
+    }
+
     /// Fills `buffer` with the source's next bytes.
     fn fill(&mut self, buffer: &mut [u8]) -> Result<(), FormatError> {
         match self {
@@ -60,7 +71,20 @@ impl fmt::Debug for Source<'_> {
 /// # Errors
 /// Fails if the header is damaged, or bytes in memory are not as long as the header says.
 pub fn kind_of(source: Source<'_>, known: &[Kind]) -> Result<Kind, FormatError> {
-    Reader::open_any(source).map(|(code, _)| Kind::from_code(code, known))
+    let (code, reader) = Reader::read_header(source)?;
+    reader.check_len().map(|()| Kind::from_code(code, known))
+}
+
+/// Splits the file at the front of a slice from whatever follows it.
+///
+/// # Errors
+/// Fails if the header is damaged, or the slice ends before the file does.
+pub fn split_first(bytes: &[u8]) -> Result<(&[u8], &[u8]), FormatError> {
+    let (_, reader) = Reader::read_header(Source::Bytes(bytes))?;
+    let after_header = reader.source.known_len().unwrap_or_default();
+    let beyond =
+        (after_header as u64).checked_sub(reader.len_left()).ok_or(FormatError::Truncated)?;
+    Ok(bytes.split_at(bytes.len() - beyond as usize))
 }
 
 /// A file whose header is sound. Take its parameters and its body, then [`finish`](Self::finish).
@@ -74,22 +98,22 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads and checks the header.
-    ///
-    /// # Errors
-    /// Fails if the header is damaged or of another kind, or bytes in memory have the wrong length.
-    pub fn open(source: Source<'a>, expected: Kind) -> Result<Self, FormatError> {
-        match Self::open_any(source)? {
-            (code, reader) if code == expected.code() => Ok(reader),
-            (code, _) => Err(FormatError::WrongKind {
-                expected,
-                found: Kind::from_code(code, expected.relatives()),
-            }),
+    /// Returns how many bytes the file has left, by its header.
+    fn len_left(&self) -> u64 {
+        self.unread.saturating_add(CHECKSUM_LEN as u64)
+    }
+
+    /// Checks that bytes in memory end where the file does.
+    fn check_len(&self) -> Result<(), FormatError> {
+        match self.source.known_len().map(|len| len as u64) {
+            Some(len) if len < self.len_left() => Err(FormatError::Truncated),
+            Some(len) if len > self.len_left() => Err(FormatError::TrailingBytes),
+            _ => Ok(()),
         }
     }
 
     /// Reads and checks the header, and returns the code of the file's kind too.
-    fn open_any(mut source: Source<'a>) -> Result<(u32, Self), FormatError> {
+    fn read_header(mut source: Source<'a>) -> Result<(u32, Self), FormatError> {
         let mut header = alloc::vec![0; FIXED_HEADER_LEN];
         let (magic, rest) = header.split_at_mut(MAGIC.len());
         source.fill(magic)?;
@@ -112,12 +136,6 @@ impl<'a> Reader<'a> {
         if XxHash3_64::oneshot(summed).to_le_bytes() != checksum {
             return Err(FormatError::Checksum("header"));
         }
-        let declared = body_len.saturating_add(CHECKSUM_LEN as u64);
-        match source.known_len().map(|len| len as u64) {
-            Some(len) if len < declared => return Err(FormatError::Truncated),
-            Some(len) if len > declared => return Err(FormatError::TrailingBytes),
-            _ => {}
-        }
 
         let (padded_words, _) = summed[FIXED_HEADER_LEN..].as_chunks();
         let words = &padded_words[..count as usize];
@@ -138,6 +156,17 @@ impl<'a> Reader<'a> {
     pub fn parameters<const N: usize>(&mut self) -> Result<[u64; N], FormatError> {
         FormatError::check(self.parameters.len() >= N, "parameter count")?;
         Ok(core::array::from_fn(|_| self.parameters.next().unwrap_or_default()))
+    }
+
+    /// Reads `count` words of the body as further parameters, for a value with more than a header
+    /// holds.
+    ///
+    /// # Errors
+    /// Fails if parameters of the header are left, or where [`read_vec`](Self::read_vec) would.
+    pub fn read_parameters(&mut self, count: u64) -> Result<(), FormatError> {
+        FormatError::check(self.parameters.len() == 0, "parameter count")?;
+        self.parameters = self.read_vec(count, u64::from_le)?.into_iter();
+        Ok(())
     }
 
     /// Counts `len` bytes of the body as read.

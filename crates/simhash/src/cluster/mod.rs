@@ -1,21 +1,16 @@
 //! Shared-nearest-neighbour clustering of short texts, refined by feature iteration.
 
-mod graph;
+mod candidates;
+mod links;
+mod nodes;
 mod partition;
 
-use fearless_simd::Level;
-use foldhash::HashMap;
 use seen_core::parallel;
 use seen_text::Extractor;
 
-use crate::vote::{Tie, vote};
-use crate::{Error, Features, Fingerprint, IdfModel, Scheme};
-use graph::Graph;
-use partition::partition;
-
-/// The width of the fingerprints. Short texts need the widest: at 64 bits, chance neighbours drown
-/// the real ones.
-const BITS: u32 = 256;
+use crate::Error;
+use nodes::{Node, Words};
+use partition::{Partition, partition};
 
 /// The rule for when two neighbours are linked into one cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,8 +31,8 @@ pub enum Linkage {
 /// Linked texts form the clusters. Then the features that a cluster agrees on gain weight, and the
 /// round repeats until nothing changes.
 ///
-/// At useful distances no index helps, so a round compares all pairs: seconds for 100,000 texts.
-/// For removing duplicates from a large corpus, see the `neardup` crate.
+/// Neighbours are drawn from an index of the texts' features, so the time grows in step with their
+/// number. To remove only the texts that say the same, see the `neardup` crate.
 ///
 /// ```
 /// let texts = ["今天的天气非常好，我们去公园散步吧", "股市大跌", "今天的天气非常好，我们去公园散散步吧"];
@@ -72,7 +67,7 @@ impl Clusterer {
     }
 
     /// Sets the number of links that a text needs to extend a cluster. A text with fewer can only
-    /// join one. The default is 1.
+    /// join one. The default is 1. Links are sampled, so a number over 64 may not be reached.
     pub fn min_density(self, min_density: u32) -> Self {
         Self { min_density, ..self }
     }
@@ -90,10 +85,9 @@ impl Clusterer {
     /// Clusters texts by their words and pairs of words. A text without words stays alone.
     ///
     /// # Errors
-    /// Fails if `min_distance` or `max_rounds` is 0, or if there are over 50 million pairs of
-    /// neighbours.
+    /// Fails if `min_distance` or `max_rounds` is 0, or if there are 2^32 texts or more.
     pub fn cluster(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Clustering, Error> {
-        self.iterate(&parallel::map(texts, Extractor::default, |extractor, text| {
+        self.iterate(parallel::map(texts, Extractor::default, |extractor, text| {
             extractor.find_words_and_pairs(text.as_ref());
             extractor.drop_repeats();
             extractor.features().to_vec()
@@ -103,14 +97,13 @@ impl Clusterer {
     /// Clusters texts that you have cut into tokens.
     ///
     /// # Errors
-    /// Fails if `min_distance` or `max_rounds` is 0, or if there are over 50 million pairs of
-    /// neighbours.
+    /// Fails if `min_distance` or `max_rounds` is 0, or if there are 2^32 texts or more.
     pub fn cluster_tokens(
         &self,
         texts: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
     ) -> Result<Clustering, Error> {
         let mut extractor = Extractor::default();
-        self.iterate(&Vec::from_iter(texts.into_iter().map(|tokens| {
+        self.iterate(Vec::from_iter(texts.into_iter().map(|tokens| {
             extractor.adopt(tokens.into_iter());
             extractor.drop_repeats();
             extractor.features().to_vec()
@@ -119,62 +112,25 @@ impl Clusterer {
 
     /// Runs rounds until the labels stop changing or the limit is reached. Each text is given as
     /// the hashes of its distinct features.
-    fn iterate(&self, texts: &[Vec<u64>]) -> Result<Clustering, Error> {
+    fn iterate(&self, texts: Vec<Vec<u64>>) -> Result<Clustering, Error> {
         Error::check(self.min_distance > 0, "minimum distance", "at least 1", 0)?;
         Error::check(self.max_rounds > 0, "number of rounds", "at least 1", 0)?;
-        let mut model = IdfModel::new(Features::WordsAndPairs)?;
-        texts.iter().for_each(|features| model.count(features));
-        let scheme = Scheme::DEFAULT.with_bits(BITS)?;
-        let round = |labels: &[usize]| {
-            let fingerprints = refined_fingerprints(texts, labels, &model);
-            let graph = Graph::new(&fingerprints, scheme, self.min_distance - 1)?;
-            Ok::<_, Error>(partition(&graph, texts.len(), self.linkage, self.min_density))
+        let ((nodes, node_of_text), radius) = (nodes::gather(texts)?, self.min_distance - 1);
+        let lone = nodes::lone_fingerprints(&nodes);
+        let candidates = candidates::find(&nodes, &lone, radius, self.min_density);
+        let round = |fingerprints: &[Words]| {
+            let links = links::find(&nodes, fingerprints, &candidates, radius, self.linkage);
+            partition(&nodes, fingerprints, &links, self.min_density)
         };
 
-        // At first each text is a cluster of its own.
-        let mut clustering = round(&Vec::from_iter(0..texts.len()))?;
-        while !clustering.converged && clustering.rounds < self.max_rounds {
-            let next = round(&clustering.labels)?;
-            clustering = Clustering {
-                converged: next.labels == clustering.labels,
-                rounds: clustering.rounds + 1,
-                ..next
-            };
+        let (mut latest, mut rounds, mut converged) = (round(&lone), 1, false);
+        while !converged && rounds < self.max_rounds {
+            let next = round(&nodes::refined_fingerprints(&nodes, &lone, &latest.clusters));
+            (converged, rounds) = (next.clusters == latest.clusters, rounds + 1);
+            latest = next;
         }
-        Ok(clustering)
+        Ok(Clustering { rounds, converged, ..Clustering::of_texts(&nodes, &node_of_text, &latest) })
     }
-}
-
-/// Returns each text's fingerprint, given the clusters so far.
-///
-/// In a cluster of 9, a feature that all texts have weighs 18 times its IDF, and a unique one 10:
-///
-/// ```text
-/// weight = IDF * (texts in the cluster + texts in the cluster that have the feature)
-/// ```
-///
-/// That draws a text towards what its cluster agrees on. Replacing its features by the majority's
-/// scores worse, because a wrong member can then never leave.
-fn refined_fingerprints(
-    texts: &[Vec<u64>],
-    labels: &[usize],
-    model: &IdfModel,
-) -> Vec<Fingerprint> {
-    let mut sizes = vec![0; texts.len()];
-    labels.iter().for_each(|&label| sizes[label] += 1);
-    // This counts the texts that have each (label, feature). Clusters of one text are left out.
-    let mut holders: HashMap<(usize, u64), i64> = HashMap::default();
-    for (features, &label) in texts.iter().zip(labels).filter(|&(_, &label)| sizes[label] > 1) {
-        features.iter().for_each(|&feature| *holders.entry((label, feature)).or_default() += 1);
-    }
-    let labelled = Vec::from_iter(texts.iter().zip(labels));
-    parallel::map(&labelled, Vec::new, |weights, &(features, &label)| {
-        let support = |feature| sizes[label] + holders.get(&(label, feature)).unwrap_or(&1);
-        weights.clear();
-        weights.extend(features.iter().map(|&feature| model.weight(feature) * support(feature)));
-        let words = vote(Level::new(), features, Some(weights), BITS, Tie::Zero);
-        Fingerprint { has_features: !features.is_empty(), ..Fingerprint::unchecked(words, BITS) }
-    })
 }
 
 /// The clusters that a [`Clusterer`] found. Each list has a value for each text.
@@ -188,6 +144,28 @@ pub struct Clustering {
 }
 
 impl Clustering {
+    /// Gives each text what a round says of its node.
+    fn of_texts(nodes: &[Node], node_of_text: &[Option<u32>], partition: &Partition) -> Self {
+        let own_nodes = || node_of_text.iter().map(|node| node.map(|node| node as usize));
+        let label = |(text, node): (usize, Option<usize>)| match node
+            .and_then(|node| partition.clusters[node])
+        {
+            Some(cluster) => nodes[cluster as usize].first_text,
+            None => text,
+        };
+        Self {
+            labels: own_nodes().enumerate().map(label).collect(),
+            densities: own_nodes()
+                .map(|node| node.map_or(0, |node| partition.densities[node]))
+                .collect(),
+            similarities: own_nodes()
+                .map(|node| node.map_or(0.0, |node| partition.similarities[node]))
+                .collect(),
+            rounds: 1,
+            converged: false,
+        }
+    }
+
     /// Returns, for each text, the position of the first text of its cluster.
     ///
     /// To deduplicate, keep the texts whose label is their own position.
@@ -195,7 +173,8 @@ impl Clustering {
         &self.labels
     }
 
-    /// Returns, for each text, the number of other texts that it is linked to.
+    /// Returns, for each text, the number of other texts that it is linked to. In a large cluster, only
+    /// a sample of them is counted.
     pub fn densities(&self) -> &[u32] {
         &self.densities
     }

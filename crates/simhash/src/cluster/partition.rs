@@ -1,7 +1,6 @@
-//! One round of clustering: from neighbours to links, and from links to clusters.
+//! One round of clustering: from links to clusters.
 //!
 //! ```text
-//! link each two neighbours that the linkage accepts
 //! call a text a core if it has at least min_density links
 //! put linked cores in one cluster
 //! put each other text in the cluster of the best core that it is linked to, if there is one
@@ -9,11 +8,11 @@
 
 use std::cmp::Reverse;
 
-use super::graph::Graph;
-use super::{Clustering, Linkage};
+use super::links::Link;
+use super::nodes::{Node, Words};
 use crate::index::distance;
 
-/// Disjoint sets of texts, each named by its smallest member.
+/// Disjoint sets of nodes, each named by its smallest member.
 struct UnionFind {
     parents: Vec<usize>,
 }
@@ -36,80 +35,49 @@ impl UnionFind {
     }
 }
 
-/// A core that a text could join. The best is the greatest, by these fields in order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    /// The bits of the link's similarity. Positive floats sort like their bits.
-    similarity_bits: u32,
-    distance: Reverse<u32>,
-    first_text: Reverse<usize>,
+/// What one round says of each node.
+pub(super) struct Partition {
+    /// The least node of each node's cluster. The texts of a node without one each stay alone.
+    pub clusters: Vec<Option<u32>>,
+    pub densities: Vec<u32>,
+    pub similarities: Vec<f32>,
 }
 
-/// Returns the clusters of one round. Texts that are not in the graph stay alone.
 pub(super) fn partition(
-    graph: &Graph,
-    text_count: usize,
-    linkage: Linkage,
+    nodes: &[Node],
+    fingerprints: &[Words],
+    links: &[Vec<Link>],
     min_density: u32,
-) -> Clustering {
-    let nodes = &graph.nodes;
-    let mut links = Vec::new();
-    graph.for_each_overlap(|a, b, shared, larger| {
-        if linkage == Linkage::ConnectedComponents || shared > larger / 2 {
-            links.push((a as u32, b as u32, shared as f32 / larger as f32));
-        }
-    });
-    let both_ways = || {
-        links.iter().flat_map(|&(a, b, similarity)| {
-            [(a, b), (b, a)].map(|(a, b)| (a as usize, b as usize, similarity))
+) -> Partition {
+    // The texts of one node are linked to each other with a similarity of 1.
+    let (densities, similarities): (Vec<u32>, Vec<f32>) = (nodes.iter().zip(links))
+        .map(|(node, links)| {
+            let linked: u32 = links.iter().map(|link| nodes[link.to as usize].copies).sum();
+            let best =
+                links.iter().map(|link| link.similarity).fold(f32::from(node.copies > 1), f32::max);
+            (node.copies - 1 + linked, best)
         })
-    };
-
-    // Texts of one node are linked to each other with a similarity of 1.
-    let mut densities = Vec::from_iter(nodes.iter().map(|node| node.len() as u32 - 1));
-    let mut similarities = Vec::from_iter(nodes.iter().map(|node| f32::from(node.len() > 1)));
-    for (node, other, similarity) in both_ways() {
-        densities[node] += nodes[other].len() as u32;
-        similarities[node] = similarities[node].max(similarity);
-    }
+        .unzip();
     let is_core = |node: usize| densities[node] >= min_density;
 
-    let mut sets = UnionFind { parents: (0..text_count).collect() };
-    let first_text = |node| graph.texts_of(node)[0];
-    let mut best_cores = vec![None; nodes.len()];
-    for (node, core, similarity) in both_ways().filter(|&(_, other, _)| is_core(other)) {
+    let mut sets = UnionFind { parents: (0..nodes.len()).collect() };
+    let mut is_placed = Vec::from_iter((0..nodes.len()).map(is_core));
+    for (node, links) in links.iter().enumerate() {
+        let to_cores = links.iter().filter(|link| is_core(link.to as usize));
         if is_core(node) {
-            sets.join(first_text(node), first_text(core));
-        } else {
-            let distance = distance(&nodes[node].fingerprint.words, &nodes[core].fingerprint.words);
-            let candidate = Candidate {
-                similarity_bits: similarity.to_bits(),
-                distance: Reverse(distance),
-                first_text: Reverse(first_text(core)),
-            };
-            best_cores[node] = best_cores[node].max(Some(candidate));
+            to_cores.for_each(|link| sets.join(node, link.to as usize));
+            continue;
         }
-    }
-
-    let mut clustering = Clustering {
-        labels: Vec::new(),
-        densities: vec![0; text_count],
-        similarities: vec![0.0; text_count],
-        rounds: 1,
-        converged: false,
-    };
-    for (node, best_core) in best_cores.into_iter().enumerate() {
-        let anchor = if is_core(node) {
-            Some(first_text(node))
-        } else {
-            best_core.map(|core| core.first_text.0)
+        // Positive floats sort like their bits.
+        let merit = |link: &&Link| {
+            let distance = distance(&fingerprints[node], &fingerprints[link.to as usize]);
+            (link.similarity.to_bits(), Reverse(distance), Reverse(link.to))
         };
-        for &text in graph.texts_of(node) {
-            sets.join(text, anchor.unwrap_or(text));
-            clustering.densities[text] = densities[node];
-            clustering.similarities[text] = similarities[node];
+        if let Some(best) = to_cores.max_by_key(merit) {
+            sets.join(node, best.to as usize);
+            is_placed[node] = true;
         }
     }
-    clustering.labels = (0..text_count).map(|text| sets.find(text)).collect();
-    clustering
+    let clusters = (0..nodes.len()).map(|node| is_placed[node].then(|| sets.find(node) as u32));
+    Partition { clusters: clusters.collect(), densities, similarities }
 }

@@ -214,6 +214,36 @@ impl Index {
         }))
     }
 
+    /// Returns the fingerprints of an id, in order.
+    ///
+    /// The first use of an id sorts the entries by id, which takes four more bytes for each.
+    pub fn get(&self, id: u64) -> Vec<Fingerprint> {
+        let mut found: Vec<_> = with_store!(&self.stores, |store| {
+            store.entries_of(id).into_iter().map(|entry| store.to_fingerprint(entry.0)).collect()
+        });
+        found.iter_mut().for_each(|fingerprint| fingerprint.scheme_tag = self.scheme_tag);
+        found.sort_unstable();
+        found
+    }
+
+    /// Removes all entries of an id, and returns how many there were.
+    pub fn remove_id(&mut self, id: u64) -> usize {
+        with_store!(&mut self.stores, |store| {
+            store.entries_of(id).iter().filter(|entry| store.remove(entry)).count()
+        })
+    }
+
+    /// Makes this the only fingerprint of an id, and returns how many it had before.
+    ///
+    /// # Errors
+    /// Fails if the fingerprint has another width or scheme than the index, or if the id is new and the
+    /// index is full. Nothing changes then.
+    pub fn replace(&mut self, id: u64, fingerprint: Fingerprint) -> Result<usize, Error> {
+        self.check(fingerprint)?;
+        let before = self.remove_id(id);
+        self.insert(id, fingerprint).map(|_| before)
+    }
+
     /// Returns the entries at distance `radius` or less from `query`, closest first.
     ///
     /// # Errors

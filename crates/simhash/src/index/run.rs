@@ -10,6 +10,7 @@
 //! A *row* is an entry's place in the run. A *position* is its place in one table's order.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
@@ -43,6 +44,8 @@ pub(super) struct Run<const W: usize> {
     pub removed: FixedBitSet,
     pub removed_count: usize,
     tables: Vec<Table<W>>,
+    /// The rows in order of id. They are sorted when an id is first asked for.
+    rows_by_id: OnceLock<Vec<u32>>,
 }
 
 /// The entries of a run, sorted into buckets by one block of their bits.
@@ -157,6 +160,19 @@ impl<const W: usize> Run<W> {
         let start = bucket.start + smaller;
         let equal = self.signatures[start..bucket.end].partition_point(|other| other == signature);
         self.ids[start..start + equal].binary_search(id).map(|i| start + i).map_err(|i| start + i)
+    }
+
+    /// Returns the entries with this id that have not been removed. The rows must never change.
+    pub fn entries_of(&self, id: u64) -> impl Iterator<Item = Entry<W>> {
+        let rows = self.rows_by_id.get_or_init(|| {
+            let mut by_id = Vec::from_iter(self.ids.iter().copied().zip(0..));
+            by_id.sort_unstable();
+            by_id.iter().map(|&(_, row)| row).collect()
+        });
+        let from_id = &rows[rows.partition_point(|&row| self.ids[row as usize] < id)..];
+        let rows =
+            from_id.iter().map(|&row| row as usize).take_while(move |&row| self.ids[row] == id);
+        rows.filter(|&row| !self.removed.contains(row)).map(move |row| (self.signatures[row], id))
     }
 
     /// Returns the run's signatures in the order of `table`.

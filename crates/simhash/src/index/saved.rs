@@ -1,6 +1,6 @@
 //! Saving and opening indexes. Files hold only the entries; tables are built on loading.
 
-use seen_core::envelope::{self, Body, Kind, Reader, Save, Source};
+use seen_core::envelope::{self, Body, Kind, Save, Source};
 
 use super::{Index, Stores, with_store};
 use crate::{Error, Fingerprint, FormatError, IdfModel, Scheme};
@@ -37,7 +37,7 @@ impl Index {
     }
 
     fn load(source: Source<'_>) -> Result<Self, Error> {
-        let mut reader = Reader::open(source, Self::KIND)?;
+        let mut reader = source.open(Self::KIND)?;
         let scheme = Scheme::from_words(reader.parameters()?)?;
         let [radius, len] = reader.parameters()?;
         FormatError::check(radius <= scheme.bits().into(), "radius")?;

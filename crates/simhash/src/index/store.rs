@@ -64,6 +64,13 @@ impl<const W: usize> Store<W> {
         self.all_runs().flat_map(Run::entries)
     }
 
+    pub fn entries_of(&self, id: u64) -> Vec<Entry<W>> {
+        let Run { signatures, ids, .. } = &self.recent;
+        let recent =
+            signatures.iter().zip(ids).filter(|entry| *entry.1 == id).map(|entry| (*entry.0, id));
+        self.runs.iter().flat_map(|run| run.entries_of(id)).chain(recent).collect()
+    }
+
     pub fn contains(&self, entry: &Entry<W>) -> bool {
         self.all_runs().any(|run| run.find(entry).is_ok_and(|row| !run.removed.contains(row)))
     }

@@ -146,6 +146,6 @@ impl Keeper {
 
 /// Ends the process at once, since the other thread may wait for its input for ever.
 fn exit_with(error: &anyhow::Error) -> ! {
-    status::warn(&format!("{error:#}"));
+    status::warn(&crate::with_causes(error));
     process::exit(2)
 }

@@ -1,23 +1,34 @@
-//! Keys, and all that is computed from one. A key is bytes, an integer, or a sequence of keys.
+//! Keys, and all that is computed from one. A key is bytes, a number, or a sequence of keys.
 
-use alloc::borrow::{Cow, ToOwned};
-use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
-use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+mod types;
+mod unportable;
 
 use crate::id::CUSTOM;
 use crate::{Hashed, HasherId, KeyHash, KeyHasher, Seed};
+pub use unportable::Unportable;
 
 /// A value that hashes the same on every platform and in every release.
 ///
 /// [`core::hash::Hash`] promises neither, and tells `str` from `[u8]`. Here text is the same key as
-/// its UTF-8 bytes, integers are keyed by value whatever their type, and a tuple is the sequence of
-/// its fields. Addresses are their octets.
+/// its UTF-8 bytes, and numbers are keyed by value whatever their type. A tuple, a slice and an
+/// `Option` are the sequence of what they hold, but a slice of integers from 0 to 255 is bytes.
+/// Addresses and UUIDs are their octets, and a `Duration` is its nanoseconds.
 pub trait Key {
-    /// Describes the key to `sink`.
+    /// Describes the key to `sink`, and returns what the sink makes of it.
+    ///
+    /// A key that is one number or text passes the sink on, as in `self.id.feed(sink)`.
     fn feed(&self, sink: Sink<'_>) -> Hashed;
+
+    /// Describes a slice of such keys, as one key. Only the integers have reason to replace this.
+    fn feed_slice(keys: &[Self], sink: Sink<'_>) -> Hashed
+    where
+        Self: Sized,
+    {
+        sink.sequence(keys)
+    }
 }
 
-/// The receiver of one key, which hashes it as bytes, an integer or a sequence.
+/// The receiver of one key, which hashes it as bytes, a number or a sequence.
 #[derive(Debug)]
 pub struct Sink<'a> {
     hasher: &'a KeyHasher,
@@ -35,6 +46,21 @@ impl<'a> Sink<'a> {
     #[inline(always)]
     fn integer(self, negative: bool, magnitude: u128) -> Hashed {
         self.hasher.hash_integer(negative, magnitude, self.wide)
+    }
+
+    /// Hashes a whole number as that integer, and any other by its bits.
+    #[inline]
+    fn float(self, number: f64) -> Hashed {
+        // A cast saturates, and the largest integer is no float.
+        let magnitude = number.abs() as u128;
+        match magnitude as f64 == number.abs() && magnitude < u128::MAX {
+            true => self.integer(number < 0.0, magnitude),
+            false => self.hasher.hash_float(number),
+        }
+    }
+
+    fn sequence<'k, K: Key + 'k>(self, keys: impl IntoIterator<Item = &'k K>) -> Hashed {
+        keys.into_iter().fold(self.parts(), Parts::part).finish()
     }
 
     /// Starts to hash the key as a sequence of keys. Where each one ends is part of the key.
@@ -75,7 +101,7 @@ impl KeyHasher {
     #[inline(always)]
     pub fn hash_to_width<K: Key + ?Sized>(&self, key: &K, wide: bool) -> Hashed {
         let hashed = key.feed(Sink { hasher: self, wide });
-        if wide { hashed } else { Hashed::narrow(hashed.low) }
+        if wide { hashed } else { hashed.low_half() }
     }
 }
 
@@ -94,52 +120,15 @@ impl Seed {
     }
 }
 
-/// Implements [`Key`] with one body for many types, each written as `[generics] Type`.
-macro_rules! keys {
-    (|$key:ident, $sink:ident| $feed:expr; $([$($generics:tt)*] $type:ty),+) => {$(
-        impl<$($generics)*> Key for $type {
-            #[inline(always)]
-            fn feed(&self, $sink: Sink<'_>) -> Hashed {
-                let $key = self;
-                $feed
-            }
-        }
-    )+};
-}
-
-keys!(|key, sink| sink.bytes(key.as_ref());
-    [] str, [] String, [] [u8], [] Vec<u8>, [const N: usize] [u8; N]);
-keys!(|key, sink| sink.bytes(key.encode_utf8(&mut [0; 4]).as_bytes()); [] char);
-keys!(|key, sink| sink.integer(false, *key as u128);
-    [] bool, [] u8, [] u16, [] u32, [] u64, [] usize);
-keys!(|key, sink| sink.integer(false, *key); [] u128);
-keys!(|key, sink| sink.integer(*key < 0, key.unsigned_abs() as u128);
-    [] i8, [] i16, [] i32, [] i64, [] isize);
-keys!(|key, sink| sink.integer(*key < 0, key.unsigned_abs()); [] i128);
-keys!(|key, sink| sink.bytes(&key.octets()); [] Ipv4Addr, [] Ipv6Addr);
-keys!(|key, sink| match key {
-    IpAddr::V4(address) => address.feed(sink),
-    IpAddr::V6(address) => address.feed(sink),
-}; [] IpAddr);
-keys!(|key, sink| K::feed(key, sink);
-    [K: Key + ?Sized] &K, [K: Key + ?Sized] &mut K, [K: Key + ?Sized] Box<K>,
-    [K: Key + ?Sized] Rc<K>, [K: Key + ToOwned + ?Sized] Cow<'_, K>);
-#[cfg(target_has_atomic = "ptr")]
-keys!(|key, sink| K::feed(key, sink); [K: Key + ?Sized] alloc::sync::Arc<K>);
-
-/// Implements [`Key`] for tuples, each written as its fields' indices and type parameters.
-macro_rules! tuple_keys {
-    ($(($($field:tt $type:ident),+))+) => {$(
-        keys!(|key, sink| sink.parts()$(.part(&key.$field))+.finish();
-            [$($type: Key),+] ($($type,)+));
-    )+};
-}
-
-tuple_keys! {
-    (0 A)
-    (0 A, 1 B)
-    (0 A, 1 B, 2 C)
-    (0 A, 1 B, 2 C, 3 D)
-    (0 A, 1 B, 2 C, 3 D, 4 E)
-    (0 A, 1 B, 2 C, 3 D, 4 E, 5 F)
+/// A hash stands for the key that it was made of, in batches too.
+///
+/// # Panics
+/// Panics if it is hashed by another hasher than its own, where it would never be found. A filter's
+/// `contains_hash` and `insert_hash` return an error instead.
+impl Key for KeyHash {
+    #[inline(always)]
+    fn feed(&self, sink: Sink<'_>) -> Hashed {
+        self.bits_for(sink.hasher.id())
+            .unwrap_or_else(|error| panic!("a `KeyHash` does not fit: {error}"))
+    }
 }

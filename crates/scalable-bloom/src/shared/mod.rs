@@ -4,12 +4,14 @@
 //! more than its capacity. If there is none, one thread adds a stage under a lock. Stages never
 //! move and lookups ask all of them, so a key that lands in a stage late is still found.
 
-use alloc::{boxed::Box, vec::Vec};
+mod whole;
+
+use alloc::boxed::Box;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::{fmt, slice};
 use std::sync::{OnceLock, PoisonError};
 
-use bloom::batch::{Answers, pipeline, reset};
+use bloom::batch::{self, Answers, pipeline, reset};
 use bloom::{Contains, FixedBitSet, Hashed, Key, KeyHash, KeyHasher, SharedBloomFilter, part};
 #[cfg(loom)]
 use loom::sync::{
@@ -38,7 +40,7 @@ use crate::{Error, GrowthError, ScalableBloomFilter, stages};
 ///     scope.spawn(|| seen.insert("https://example.com/b"));
 /// });
 /// assert!(seen.contains("https://example.com/a"));
-/// let checkpoint = seen.to_filter()?.to_bytes();
+/// seen.write_to(std::io::sink()).expect("a checkpoint, while threads go on");
 /// # }
 /// # Ok::<(), scalable_bloom::Error>(())
 /// ```
@@ -127,12 +129,23 @@ impl SharedScalableBloomFilter {
     /// Adds a key, and returns whether this call did not find it.
     ///
     /// When threads race to insert the same new key, at least one gets true, and more than one
-    /// may. Every call that starts after one of them has returned gets false.
+    /// may; use [`claim`](Self::claim) if that matters. Every call that starts after one of them has
+    /// returned gets false.
     ///
     /// # Errors
     /// Fails if the key is new, and the filter is full and cannot grow.
     pub fn insert<K: Key + ?Sized>(&self, key: &K) -> Result<bool, GrowthError> {
         self.insert_hashed(self.hash(key))
+    }
+
+    /// Adds a key as [`insert`](Self::insert) does, but of the threads that race to claim one new
+    /// key, exactly one gets true. A new key takes a short lock for that.
+    ///
+    /// # Errors
+    /// Fails if the key is new, and the filter is full and cannot grow.
+    pub fn claim<K: Key + ?Sized>(&self, key: &K) -> Result<bool, GrowthError> {
+        let hash = self.hash(key);
+        Ok(!self.contains_hashed(hash) && part::one_at_a_time(hash, || self.insert_hashed(hash))?)
     }
 
     /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
@@ -180,7 +193,7 @@ impl SharedScalableBloomFilter {
     /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
     /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
-        reset(found, keys.len());
+        reset(found, keys);
         let contains = |(): &mut (), hash| self.contains_hashed(hash);
         pipeline(
             &mut (),
@@ -189,6 +202,14 @@ impl SharedScalableBloomFilter {
             contains,
             |start, answers: Answers| answers.record(start, found),
         );
+    }
+
+    /// Looks up the keys of an iterator in batches, and gives the answers in order.
+    pub fn contains_iter<K: Key>(
+        &self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> impl Iterator<Item = bool> {
+        batch::answers(keys, |keys, found| self.contains_many_into(keys, found))
     }
 
     /// Hashes a key, and starts to fetch its first line in every stage.
@@ -216,7 +237,7 @@ impl SharedScalableBloomFilter {
         keys: &[K],
         new: &mut FixedBitSet,
     ) -> Result<(), GrowthError> {
-        reset(new, keys.len());
+        reset(new, keys);
         // The pipeline cannot stop early, so after the first error the other keys are skipped.
         let mut accepted = Ok(0);
         let insert = |accepted: &mut Result<usize, GrowthError>, hash| {
@@ -236,58 +257,17 @@ impl SharedScalableBloomFilter {
         accepted.map(drop)
     }
 
-    /// Returns the promised false-positive rate.
-    pub fn rate(&self) -> f64 {
-        self.schedule.rate
-    }
-
-    /// Returns how many inserts returned true.
-    pub fn estimated_count(&self) -> u64 {
-        self.stages().map(SharedStage::count).sum()
-    }
-
-    /// Returns the size of the filter's bits.
-    pub fn size_in_bytes(&self) -> u64 {
-        self.stages().map(|stage| stage.filter.plan().size_in_bytes()).sum()
-    }
-
-    /// Returns a copy to save or inspect while threads go on. It has every key inserted before the
-    /// call.
+    /// Inserts the keys of an iterator in batches, and returns how many were new.
     ///
     /// # Errors
-    /// Fails if the system refuses the memory.
-    pub fn to_filter(&self) -> Result<ScalableBloomFilter, Error> {
-        let stages: Vec<_> =
-            self.stages().map(|stage| stage.filter.to_filter()).collect::<Result<_, _>>()?;
-        // Counted after the copy, so that the count covers the keys in it.
-        let newest_count = self.stage(stages.len() - 1).count();
-        Ok(ScalableBloomFilter::assemble(self.schedule, stages, newest_count))
-    }
-}
-
-impl From<ScalableBloomFilter> for SharedScalableBloomFilter {
-    fn from(filter: ScalableBloomFilter) -> Self {
-        let (schedule, hasher) = (filter.schedule, *filter.hasher());
-        let counts = Vec::from_iter(filter.stages().map(|stage| (stage.capacity, stage.count)));
-        let published = AtomicUsize::new(counts.len());
-        let mut stages = filter.stages.into_iter().zip(counts);
-        let slots = core::array::from_fn(|_| match stages.next() {
-            Some((filter, (capacity, count))) => SharedStage::new(filter, capacity, count).into(),
-            None => OnceLock::new(),
-        });
-        Self { schedule, hasher, slots, published, growth: Mutex::new(()) }
-    }
-}
-
-impl From<SharedScalableBloomFilter> for ScalableBloomFilter {
-    fn from(filter: SharedScalableBloomFilter) -> Self {
-        let newest_count = filter.stages().next_back().map_or(0, SharedStage::count);
-        let stages = filter.slots.into_iter().map_while(OnceLock::into_inner);
-        Self::assemble(
-            filter.schedule,
-            stages.map(|stage| stage.filter.into()).collect(),
-            newest_count,
-        )
+    /// Fails if the filter cannot grow. The error says how many keys went in first.
+    pub fn insert_iter<K: Key>(
+        &self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> Result<usize, GrowthError> {
+        batch::try_sum(keys, |before, keys| {
+            self.insert_many(keys).map_err(|error| error.after(before))
+        })
     }
 }
 
