@@ -12,6 +12,12 @@ use crate::{Error, Features, FormatError};
 /// Weights are whole multiples of one part in this many, so that sums are exact in any order.
 const WEIGHT_SCALE: f64 = 65536.0;
 
+/// Returns the IDF of a feature that `frequency` documents have, in whole parts.
+pub(crate) fn weight(documents: u64, frequency: u64) -> i64 {
+    let idf = libm::log((documents as f64 + 1.0) / (frequency as f64 + 1.0)) + 1.0;
+    libm::round(idf * WEIGHT_SCALE) as i64
+}
+
 /// A count of the documents that each feature occurs in, so that rare features can outvote common
 /// ones.
 ///
@@ -76,15 +82,8 @@ impl IdfModel {
     /// Counts the features in the extractor as one document.
     fn count_extracted(&mut self) {
         self.extractor.drop_repeats();
-        let features = std::mem::take(self.extractor.features_mut());
-        self.count(&features);
-        *self.extractor.features_mut() = features;
-    }
-
-    /// Counts one document, given as the hashes of its features without repeats.
-    pub(crate) fn count(&mut self, distinct_features: &[u64]) {
         self.documents = self.documents.saturating_add(1);
-        for &feature in distinct_features {
+        for &feature in self.extractor.features() {
             let frequency = self.frequencies.entry(feature).or_default();
             *frequency = frequency.saturating_add(1);
         }
@@ -102,9 +101,7 @@ impl IdfModel {
 
     /// Returns a feature's IDF, multiplied by [`WEIGHT_SCALE`] and rounded.
     pub(crate) fn weight(&self, feature: u64) -> i64 {
-        let frequency = self.frequencies.get(&feature).copied().unwrap_or(0);
-        let idf = libm::log((self.documents as f64 + 1.0) / (frequency as f64 + 1.0)) + 1.0;
-        libm::round(idf * WEIGHT_SCALE) as i64
+        weight(self.documents, self.frequencies.get(&feature).copied().unwrap_or(0))
     }
 
     /// Returns a hash that tells models apart, whatever the order in which they saw their

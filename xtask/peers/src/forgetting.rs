@@ -153,9 +153,9 @@ fn removable_rows<K: Key + Hash>(shape: Shape, keys: [&[K]; 2]) {
 }
 
 pub fn removable() -> Result<()> {
-    // The rivals' tables are powers of two. These fill them to nine tenths, as ours is.
+    // The rivals' tables are powers of two. These fill them as much as ours is.
     for (shape, capacity) in
-        [(Shape::Integer, 118_000), (Shape::Url, 118_000), (Shape::Integer, 30_200_000)]
+        [(Shape::Integer, 110_000), (Shape::Url, 110_000), (Shape::Integer, 28_200_000)]
     {
         with_keys!(&KeyList::new(shape, 0..2 * capacity).keys(), |keys| {
             removable_rows(shape, keys.split_at(keys.len() / 2).into());

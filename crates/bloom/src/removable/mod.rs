@@ -49,6 +49,8 @@ pub struct RemovableFilter {
     len: u64,
     plan: RemovablePlan,
     hasher: KeyHasher,
+    /// This is true if the filter has the default hasher and uses 64 bits of it.
+    has_fast_path: bool,
 }
 
 /// All that the filter knows of a key.
@@ -66,6 +68,12 @@ impl Entry {
 }
 
 impl RemovableFilter {
+    /// Makes a filter whose table is taken to be empty.
+    fn assemble(table: Table, plan: RemovablePlan, hasher: KeyHasher) -> Self {
+        let has_fast_path = hasher == KeyHasher::DEFAULT && !plan.wide;
+        Self { table, overflow: BTreeMap::new(), len: 0, plan, hasher, has_fast_path }
+    }
+
     /// Creates an empty filter that holds `capacity` keys, at an expected false-positive rate of at
     /// most `rate`.
     ///
@@ -120,7 +128,8 @@ impl RemovableFilter {
     /// # Errors
     /// Fails if the hash comes from another hasher or seed.
     pub fn contains_hash(&self, hash: KeyHash) -> Result<bool, Error> {
-        Ok(self.contains_entry(self.entry_of_hash(hash.bits_for(self.hasher.id())?)))
+        hash.bits_for(self.hasher.id())?;
+        Ok(self.contains(&hash))
     }
 
     /// Adds a key that was hashed before, as [`insert`](Self::insert) would.
@@ -160,23 +169,30 @@ impl RemovableFilter {
 
     #[inline(always)]
     fn entry_of<K: Key + ?Sized>(&self, key: &K) -> Entry {
-        self.entry_of_hash(self.hasher.hash_to_width(key, self.plan.wide))
+        match self.has_fast_path {
+            true => self.entry_of_hash(KeyHasher::DEFAULT.hash_to_width(key, false), false),
+            false => self.entry_by_any_hasher(key),
+        }
+    }
+
+    /// This is out of line to keep callers' loops small.
+    #[inline(never)]
+    fn entry_by_any_hasher<K: Key + ?Sized>(&self, key: &K) -> Entry {
+        self.entry_of_hash(self.hasher.hash_to_width(key, self.plan.wide), self.plan.wide)
     }
 
     #[inline(always)]
-    fn entry_of_hash(&self, hash: Hashed) -> Entry {
-        // The high bits of the low half pick the bucket, and multiplying brings up the others.
-        let rest = if self.plan.wide { hash.word(1) } else { hash.low().wrapping_mul(SPREAD) };
-        self.entry_in(
-            multiply_high(hash.low(), self.plan.buckets),
-            1 + multiply_high(rest, self.plan.tags()),
-        )
+    fn entry_of_hash(&self, hash: Hashed, wide: bool) -> Entry {
+        // Read as a fraction and scaled, the hash's whole part is the bucket and the rest is the tag.
+        let (rest, bucket) = hash.low().carrying_mul(self.plan.buckets, 0);
+        let rest = if wide { hash.word(1) } else { rest };
+        self.entry_in(bucket, (rest >> (u64::BITS - self.plan.tag_bits)).max(1))
     }
 
     /// Returns the entry that a tag in this bucket stands for. Its two buckets add up to a hash of it.
     #[inline(always)]
     fn entry_in(&self, bucket: u64, tag: u64) -> Entry {
-        let other = multiply_high(mix(tag), self.plan.buckets).wrapping_sub(bucket);
+        let other = multiply_high(tag.wrapping_mul(SPREAD), self.plan.buckets).wrapping_sub(bucket);
         // A difference below zero is a huge number, and adding the modulus then makes it smaller.
         Entry { buckets: [bucket, other.min(other.wrapping_add(self.plan.buckets))], tag }
     }
@@ -262,13 +278,7 @@ impl Builder<RemovablePlan> {
     /// Fails if the system refuses the memory, or a seed came before the hasher.
     pub fn build(self) -> Result<RemovableFilter, Error> {
         let (plan, hasher) = self.into_parts()?;
-        Ok(RemovableFilter {
-            table: Table::empty(&plan)?,
-            overflow: BTreeMap::new(),
-            len: 0,
-            plan,
-            hasher,
-        })
+        Ok(RemovableFilter::assemble(Table::empty(&plan)?, plan, hasher))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::math::{Promise, collision_chance, needs_wide_hash};
 /// A bucket holds this many tags.
 pub(super) const SLOTS: u32 = 4;
 /// At capacity, at most this share of the slots is taken. Inserts slow down steeply beyond it.
-const MOST_LOAD: f64 = 0.9;
+const MOST_LOAD: f64 = 0.84;
 /// Shorter tags give a bucket too few partners to move its tags to.
 const FEWEST_TAG_BITS: u32 = 8;
 /// A longer tag could lie in nine bytes.
@@ -19,7 +19,7 @@ const MAX_BUCKETS: u64 = 1 << 41;
 ///
 /// ```
 /// let plan = bloom::RemovablePlan::new(1_000_000, 1e-3)?;
-/// assert!(plan.size_in_bytes() < 1_900_000 && plan.rate_at(500_000) < 5e-4);
+/// assert!(plan.size_in_bytes() < 2_000_000 && plan.rate_at(500_000) < 5e-4);
 /// # Ok::<(), bloom::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,14 +75,16 @@ impl RemovablePlan {
     }
 
     /// Returns the number of tags, which go from 1 up, since 0 marks an empty slot.
-    #[inline(always)]
     pub(super) fn tags(&self) -> u64 {
         (1 << self.tag_bits) - 1
     }
 
     /// Returns the chance that a key has another's tag, and starts from one of its two buckets.
     pub(super) fn chance_of_same_entry(&self) -> f64 {
-        2.0 / (self.buckets as f64 * self.tags() as f64)
+        // Bits that would make the tag 0 make it 1, which is so twice as likely as the others.
+        let patterns = (self.tags() + 1) as f64;
+        let same_tag = (patterns + 2.0) / (patterns * patterns);
+        same_tag * 2.0 / self.buckets as f64
     }
 
     /// Returns the chance that a key has the whole hash of another, in either of an integer's rounds.

@@ -50,7 +50,7 @@ impl RemovableFilter {
         let len =
             len.filter(|&len| len <= plan.capacity()).ok_or(FormatError::Invalid("key count"))?;
         let overflow = rows.iter().map(|&[bucket, tag, copies]| ([bucket, tag], copies)).collect();
-        let filter = Self { table, overflow, len, plan, hasher };
+        let filter = Self { overflow, len, ..Self::assemble(table, plan, hasher) };
 
         let is_sound = |&[bucket, tag, copies]: &OverflowRow| {
             let in_range = bucket < plan.buckets && (1..=plan.tags()).contains(&tag) && copies > 0;

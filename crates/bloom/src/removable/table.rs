@@ -10,6 +10,7 @@
 //! That is zero if no tag of x is, and otherwise its lowest set bit lies in the first tag that is.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use seen_core::envelope::{FormatError, Reader};
 use seen_core::memory::{prefetch, try_grow, try_zeroed};
@@ -30,6 +31,7 @@ pub(super) struct Slot(u64);
 pub(super) struct Table {
     bytes: Vec<u8>,
     tag_bits: u64,
+    bucket_bits: u64,
     /// The number of words in a bucket.
     words: u64,
     /// The number of bits in a word that belong to its tags.
@@ -69,6 +71,7 @@ impl Table {
         Self {
             bytes,
             tag_bits,
+            bucket_bits: u64::from(SLOTS) * tag_bits,
             words,
             word_bits: tags_in_word * tag_bits,
             lowest_bits,
@@ -87,19 +90,22 @@ impl Table {
     /// Returns one of a bucket's four slots.
     #[inline(always)]
     pub fn slot(&self, bucket: u64, index: u64) -> Slot {
-        Slot((bucket * u64::from(SLOTS) + index) * self.tag_bits)
+        Slot(bucket * self.bucket_bits + index * self.tag_bits)
     }
 
+    /// Starts to fetch all that is read of a bucket, which may reach into a second cache line.
     #[inline(always)]
     pub fn prefetch(&self, bucket: u64) {
-        prefetch(self.bytes.as_ptr().wrapping_add((self.slot(bucket, 0).0 / 8) as usize));
+        let start = self.bytes.as_ptr().wrapping_add((self.slot(bucket, 0).0 / 8) as usize);
+        prefetch(start);
+        prefetch(start.wrapping_add(8 * self.words as usize - 1));
     }
 
     /// Returns the eight bytes that start with the one that has this bit.
     #[inline(always)]
     fn load(&self, bit: u64) -> u64 {
-        let bytes = self.bytes[(bit / 8) as usize..].first_chunk();
-        u64::from_le_bytes(*bytes.expect("the table is padded"))
+        let start = (bit / 8) as usize;
+        u64::from_le_bytes(self.bytes[start..start + 8].try_into().expect("eight bytes"))
     }
 
     /// Returns a word that is not zero if `tag` is among the tags from this bit on. Its lowest set
@@ -110,36 +116,36 @@ impl Table {
         differences.wrapping_sub(self.lowest_bits) & !differences & self.highest_bits
     }
 
-    /// Returns whether either bucket has the tag. No branch depends on them, so both are fetched at
-    /// once.
+    /// Returns where one word of each bucket starts, and its [`matches`](Self::matches). No branch
+    /// depends on the first, so both are fetched at once.
     #[inline(always)]
-    pub fn contains(&self, buckets: [u64; 2], tag: u64) -> bool {
-        let [first, second] = buckets.map(|bucket| self.slot(bucket, 0).0);
-        let in_word = |word| {
-            self.matches(first + word * self.word_bits, tag)
-                | self.matches(second + word * self.word_bits, tag)
-        };
-        0 != match self.words {
-            1 => in_word(0),
-            2 => in_word(0) | in_word(1),
-            _ => in_word(0) | in_word(1) | in_word(2) | in_word(3),
-        }
+    fn matches_in(&self, buckets: [u64; 2], word: u64, tag: u64) -> [(u64, u64); 2] {
+        let [first, second] =
+            buckets.map(|bucket| bucket * self.bucket_bits + word * self.word_bits);
+        [(first, self.matches(first, tag)), (second, self.matches(second, tag))]
     }
 
-    /// Returns a slot of either bucket that has the tag.
+    /// Returns whether either bucket has the tag.
+    #[inline(always)]
+    pub fn contains(&self, buckets: [u64; 2], tag: u64) -> bool {
+        let in_word = |word| {
+            let [first, second] = self.matches_in(buckets, word, tag);
+            first.1 | second.1
+        };
+        (1..self.words).fold(in_word(0), |any, word| any | in_word(word)) != 0
+    }
+
+    /// Returns a slot of either bucket that has the tag. Of empty slots, it prefers one of the emptier
+    /// bucket, which spares most moves.
     #[inline(always)]
     pub fn find(&self, buckets: [u64; 2], tag: u64) -> Option<Slot> {
-        let [first, second] = buckets.map(|bucket| self.slot(bucket, 0).0);
-        (0..self.words).find_map(|word| {
-            let [first, second] = [first, second].map(|bucket| {
-                let start = bucket + word * self.word_bits;
-                (start, self.matches(start, tag))
-            });
-            // Which bucket it is cannot be predicted, so this picks without a branch.
-            let (start, matches) = core::hint::select_unpredictable(first.1 != 0, first, second);
+        let in_word = |word| {
+            let [first, second] = self.matches_in(buckets, word, tag);
+            let (start, matches) = select_unpredictable(first.1 >= second.1, first, second);
             (matches != 0)
                 .then(|| Slot(start + u64::from(matches.trailing_zeros()) + 1 - self.tag_bits))
-        })
+        };
+        in_word(0).or_else(|| (1..self.words).find_map(in_word))
     }
 
     #[inline(always)]
@@ -151,6 +157,7 @@ impl Table {
     #[inline(always)]
     pub fn exchange(&mut self, Slot(bit): Slot, [a, b]: [u64; 2]) {
         let word = self.load(bit) ^ (a ^ b) << (bit % 8);
-        self.bytes[(bit / 8) as usize..][..size_of::<u64>()].copy_from_slice(&word.to_le_bytes());
+        let start = (bit / 8) as usize;
+        self.bytes[start..start + 8].copy_from_slice(&word.to_le_bytes());
     }
 }

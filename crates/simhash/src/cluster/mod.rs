@@ -1,14 +1,18 @@
 //! Shared-nearest-neighbour clustering of short texts, refined by feature iteration.
 
 mod candidates;
+mod features;
 mod links;
 mod nodes;
 mod partition;
 
-use seen_core::parallel;
+use std::mem::replace;
+
 use seen_text::Extractor;
 
 use crate::Error;
+use features::{Piece, Weights};
+use links::Graph;
 use nodes::{Node, Words};
 use partition::{Partition, partition};
 
@@ -87,11 +91,7 @@ impl Clusterer {
     /// # Errors
     /// Fails if `min_distance` or `max_rounds` is 0, or if there are 2^32 texts or more.
     pub fn cluster(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Clustering, Error> {
-        self.iterate(parallel::map(texts, Extractor::default, |extractor, text| {
-            extractor.find_words_and_pairs(text.as_ref());
-            extractor.drop_repeats();
-            extractor.features().to_vec()
-        }))
+        self.iterate(&Piece::from_texts(texts))
     }
 
     /// Clusters texts that you have cut into tokens.
@@ -102,32 +102,39 @@ impl Clusterer {
         &self,
         texts: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
     ) -> Result<Clustering, Error> {
-        let mut extractor = Extractor::default();
-        self.iterate(Vec::from_iter(texts.into_iter().map(|tokens| {
+        let (mut extractor, mut piece) = (Extractor::default(), Piece::default());
+        for tokens in texts {
             extractor.adopt(tokens.into_iter());
-            extractor.drop_repeats();
-            extractor.features().to_vec()
-        })))
+            piece.push(&mut extractor);
+        }
+        self.iterate(&[piece])
     }
 
-    /// Runs rounds until the labels stop changing or the limit is reached. Each text is given as
-    /// the hashes of its distinct features.
-    fn iterate(&self, texts: Vec<Vec<u64>>) -> Result<Clustering, Error> {
+    /// Runs rounds until the clusters stop changing or the limit is reached.
+    fn iterate(&self, pieces: &[Piece]) -> Result<Clustering, Error> {
         Error::check(self.min_distance > 0, "minimum distance", "at least 1", 0)?;
         Error::check(self.max_rounds > 0, "number of rounds", "at least 1", 0)?;
-        let ((nodes, node_of_text), radius) = (nodes::gather(texts)?, self.min_distance - 1);
-        let lone = nodes::lone_fingerprints(&nodes);
-        let candidates = candidates::find(&nodes, &lone, radius, self.min_density);
-        let round = |fingerprints: &[Words]| {
-            let links = links::find(&nodes, fingerprints, &candidates, radius, self.linkage);
-            partition(&nodes, fingerprints, &links, self.min_density)
-        };
+        let (texts, radius) =
+            (Vec::from_iter(pieces.iter().flat_map(Piece::texts)), self.min_distance - 1);
+        let ((nodes, node_of_text), idf) = (nodes::gather(&texts)?, Weights::count(&texts));
+        let (mut fingerprints, min_hashes) = nodes::sketch(&nodes, &idf);
+        let candidates = candidates::find(&min_hashes, &fingerprints, radius, self.min_density);
+        let mut graph = Graph::new(&nodes, candidates, radius, self.linkage);
+        graph.update(&fingerprints, &Vec::from_iter(0..nodes.len()));
+        let mut latest = partition(&graph, &fingerprints, self.min_density);
 
-        let (mut latest, mut rounds, mut converged) = (round(&lone), 1, false);
+        // These are the clusters that the fingerprints are drawn towards. At first each node is one.
+        let mut applied = Vec::from_iter(0..nodes.len() as u32);
+        let (mut rounds, mut converged) = (1, false);
         while !converged && rounds < self.max_rounds {
-            let next = round(&nodes::refined_fingerprints(&nodes, &lone, &latest.clusters));
+            let refined = nodes::refined_fingerprints(&nodes, &idf, [&applied, &latest.clusters]);
+            let has_moved =
+                |&(node, words): &(usize, Words)| replace(&mut fingerprints[node], words) != words;
+            let moved = Vec::from_iter(refined.into_iter().filter(has_moved).map(|(node, _)| node));
+            graph.update(&fingerprints, &moved);
+            let next = partition(&graph, &fingerprints, self.min_density);
             (converged, rounds) = (next.clusters == latest.clusters, rounds + 1);
-            latest = next;
+            applied = replace(&mut latest, next).clusters;
         }
         Ok(Clustering { rounds, converged, ..Clustering::of_texts(&nodes, &node_of_text, &latest) })
     }
@@ -145,12 +152,12 @@ pub struct Clustering {
 
 impl Clustering {
     /// Gives each text what a round says of its node.
-    fn of_texts(nodes: &[Node], node_of_text: &[Option<u32>], partition: &Partition) -> Self {
+    fn of_texts(nodes: &[Node<'_>], node_of_text: &[Option<u32>], partition: &Partition) -> Self {
         let own_nodes = || node_of_text.iter().map(|node| node.map(|node| node as usize));
         let label = |(text, node): (usize, Option<usize>)| match node
-            .and_then(|node| partition.clusters[node])
+            .filter(|&node| partition.is_placed[node])
         {
-            Some(cluster) => nodes[cluster as usize].first_text,
+            Some(node) => nodes[partition.clusters[node] as usize].first_text,
             None => text,
         };
         Self {

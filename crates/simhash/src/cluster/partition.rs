@@ -8,8 +8,10 @@
 
 use std::cmp::Reverse;
 
-use super::links::Link;
-use super::nodes::{Node, Words};
+use seen_core::parallel;
+
+use super::links::{Graph, Link};
+use super::nodes::Words;
 use crate::index::distance;
 
 /// Disjoint sets of nodes, each named by its smallest member.
@@ -37,47 +39,48 @@ impl UnionFind {
 
 /// What one round says of each node.
 pub(super) struct Partition {
-    /// The least node of each node's cluster. The texts of a node without one each stay alone.
-    pub clusters: Vec<Option<u32>>,
+    /// The least node of each node's cluster.
+    pub clusters: Vec<u32>,
+    /// This is false for a node that is no core and joins none. Its texts each stay alone.
+    pub is_placed: Vec<bool>,
     pub densities: Vec<u32>,
     pub similarities: Vec<f32>,
 }
 
-pub(super) fn partition(
-    nodes: &[Node],
-    fingerprints: &[Words],
-    links: &[Vec<Link>],
-    min_density: u32,
-) -> Partition {
-    // The texts of one node are linked to each other with a similarity of 1.
-    let (densities, similarities): (Vec<u32>, Vec<f32>) = (nodes.iter().zip(links))
-        .map(|(node, links)| {
-            let linked: u32 = links.iter().map(|link| nodes[link.to as usize].copies).sum();
-            let best =
-                links.iter().map(|link| link.similarity).fold(f32::from(node.copies > 1), f32::max);
-            (node.copies - 1 + linked, best)
-        })
-        .unzip();
+pub(super) fn partition(graph: &Graph<'_>, fingerprints: &[Words], min_density: u32) -> Partition {
+    let nodes = graph.nodes;
+    let (densities, similarities) = parallel::unzip_indices(
+        nodes.len(),
+        || (),
+        |(), node| {
+            // The texts of one node are linked to each other with a similarity of 1.
+            let among_copies = (nodes[node].copies - 1, f32::from(nodes[node].copies > 1));
+            graph.links(node).fold(among_copies, |(density, best), link| {
+                (density + nodes[link.to].copies, best.max(link.similarity))
+            })
+        },
+    );
     let is_core = |node: usize| densities[node] >= min_density;
 
     let mut sets = UnionFind { parents: (0..nodes.len()).collect() };
     let mut is_placed = Vec::from_iter((0..nodes.len()).map(is_core));
-    for (node, links) in links.iter().enumerate() {
-        let to_cores = links.iter().filter(|link| is_core(link.to as usize));
+    for (node, is_placed) in is_placed.iter_mut().enumerate() {
+        let to_cores = graph.links(node).filter(|link| is_core(link.to));
         if is_core(node) {
-            to_cores.for_each(|link| sets.join(node, link.to as usize));
+            // The other end of each link has it too.
+            to_cores.take_while(|link| link.to < node).for_each(|link| sets.join(node, link.to));
             continue;
         }
         // Positive floats sort like their bits.
-        let merit = |link: &&Link| {
-            let distance = distance(&fingerprints[node], &fingerprints[link.to as usize]);
+        let merit = |link: &Link| {
+            let distance = distance(&fingerprints[node], &fingerprints[link.to]);
             (link.similarity.to_bits(), Reverse(distance), Reverse(link.to))
         };
         if let Some(best) = to_cores.max_by_key(merit) {
-            sets.join(node, best.to as usize);
-            is_placed[node] = true;
+            sets.join(node, best.to);
+            *is_placed = true;
         }
     }
-    let clusters = (0..nodes.len()).map(|node| is_placed[node].then(|| sets.find(node) as u32));
-    Partition { clusters: clusters.collect(), densities, similarities }
+    let clusters = (0..nodes.len()).map(|node| sets.find(node) as u32);
+    Partition { clusters: clusters.collect(), is_placed, densities, similarities }
 }
