@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use seen_records::{Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Spool};
+use seen_records::{Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Replay, Writing};
 
 const FORMATS: [Option<Format>; 6] = [
     None,
@@ -29,13 +29,15 @@ fn reader_for([format, encoding, flags]: [u8; 3]) -> RecordReader {
 
 /// Returns a file's texts, and the file that they make when all are kept.
 fn copy(reader: &RecordReader, path: &Path) -> Result<(Vec<String>, Vec<u8>), Error> {
-    let (mut texts, mut spool, mut written) = (Vec::new(), Spool::new()?, Vec::new());
-    reader.read(&[path], |chunk| {
+    // Some files fit in this memory, and the others are read again.
+    let mut replay = Replay::new(reader, &reader.inputs(&[path])?, Writing::OneFile, 1000);
+    let (mut texts, mut written) = (Vec::new(), Vec::new());
+    replay.read(|chunk| {
         texts.extend(chunk.records.iter().map(|record| record.text.clone()));
-        spool.push(&chunk)
+        Ok::<(), Error>(())
     })?;
-    spool
-        .write_kept(|_| true, RecordWriter::new(&mut written))
+    replay
+        .write_kept(|| Ok::<_, Error>(true), RecordWriter::new(&mut written))
         .expect("what was read can be written");
     Ok((texts, written))
 }

@@ -19,7 +19,7 @@ use crate::{
 #[must_use]
 pub struct Deduplicator {
     pub(crate) setting: Setting,
-    keep: Keep,
+    pub(crate) keep: Keep,
 }
 
 impl Default for Deduplicator {

@@ -1,5 +1,6 @@
 //! Running the stages on records that fit in memory.
 
+use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
@@ -11,8 +12,8 @@ use crate::stages::confirm::{Confirmer, Link};
 use crate::stages::effort::Effort;
 use crate::stages::pair::{Entry, Shortlist, pair};
 use crate::stages::parity::Parity;
-use crate::stages::rank::{Rank, RecordId};
-use crate::stages::resolve::{Member, Resolver};
+use crate::stages::rank::{Rank, RecordId, ShortRank};
+use crate::stages::resolve::{Records, Resolver};
 use crate::stages::screen::{Likened, Screen};
 use crate::stages::signature::Signature;
 use crate::stages::sketch::{Digest, Sketch, Sketcher};
@@ -84,20 +85,6 @@ fn prefetch_start(text: &str) {
     text.as_bytes().iter().step_by(64).take(4).for_each(|byte| prefetch(byte));
 }
 
-/// A [`Rank`] in half the room. Its id is the record's index among the distinct ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct ShortRank(u64);
-
-impl ShortRank {
-    fn new(Rank { priority, id }: Rank) -> Self {
-        Self(u64::from(priority) << 32 | id.0)
-    }
-
-    fn index(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
-
 /// A record behind its key in one table.
 type Keyed = (u64, ShortRank);
 
@@ -107,13 +94,17 @@ type SharedShortlist = Mutex<Shortlist<ShortRank>>;
 /// A record and one that it matches.
 type Linked = (ShortRank, Link<ShortRank>);
 
-/// The distinct records, by index.
+/// A signature that fills one cache line.
+#[repr(align(64))]
+struct Aligned(Signature);
+
+/// The distinct records. The id in a rank is a record's index here.
 struct Corpus<'a> {
     setting: Setting,
     effort: Effort,
     texts: Vec<&'a str>,
     ranks: Vec<ShortRank>,
-    signatures: Vec<Signature>,
+    signatures: Vec<Aligned>,
     tokens_hashes: Vec<u64>,
     /// This is empty unless the effort takes parities.
     parities: Vec<Parity>,
@@ -135,12 +126,26 @@ impl Likened for SketchRef<'_> {
     }
 }
 
+impl<'a> Records<ShortRank> for &'a Corpus<'_> {
+    type Sketch = SketchRef<'a>;
+    type Text = &'a str;
+    type Error = Infallible;
+
+    fn sketch(&mut self, rank: ShortRank) -> Result<SketchRef<'a>, Infallible> {
+        Ok(self.sketch_of(rank))
+    }
+
+    fn text(&mut self, rank: ShortRank) -> Result<&'a str, Infallible> {
+        Ok(self.texts[rank.index()])
+    }
+}
+
 impl<'a> Corpus<'a> {
     fn sketch(texts: Vec<&'a str>, setting: Setting, keep: Keep) -> Self {
         let effort = Effort::for_corpus(texts.len() as u64);
         let sketcher = || Sketcher::new(effort);
         let sketch = |sketcher: &mut Sketcher, index| sketcher.sketch(text_in_turn(&texts, index));
-        let split = |sketch: Sketch| (sketch.signature, sketch.tokens_hash);
+        let split = |sketch: Sketch| (Aligned(sketch.signature), sketch.tokens_hash);
         // A large corpus never holds whole sketches, which take twice the room of their parts.
         let ((signatures, tokens_hashes), parities) = if effort.takes_parity() {
             let (sketches, _) =
@@ -159,7 +164,7 @@ impl<'a> Corpus<'a> {
                 Vec::new(),
             )
         };
-        let rank = |(id, signature): (u64, &Signature)| {
+        let rank = |(id, Aligned(signature)): (u64, &Aligned)| {
             ShortRank::new(Rank::new(keep, RecordId(id), signature.tokens() as usize))
         };
         let mut ranks = memory::with_capacity(texts.len());
@@ -169,7 +174,7 @@ impl<'a> Corpus<'a> {
 
     #[inline]
     fn sketch_of(&self, rank: ShortRank) -> SketchRef<'_> {
-        SketchRef(&self.signatures[rank.index()], self.parities.get(rank.index()))
+        SketchRef(&self.signatures[rank.index()].0, self.parities.get(rank.index()))
     }
 
     fn pair(&self) -> Vec<SharedShortlist> {
@@ -216,7 +221,7 @@ impl<'a> Corpus<'a> {
 
     fn sort_by_key(&self, table: Table, keyed: &mut Vec<Keyed>, sorted: &mut Vec<Keyed>) {
         let key = |rank: ShortRank| {
-            table.key(&self.signatures[rank.index()], self.tokens_hashes[rank.index()])
+            table.key(&self.signatures[rank.index()].0, self.tokens_hashes[rank.index()])
         };
         keyed.clear();
         keyed.extend(self.ranks.iter().filter_map(|&rank| Some((key(rank)?, rank))));
@@ -291,10 +296,9 @@ impl<'a> Corpus<'a> {
                 for members in *components {
                     resolver.start_component();
                     removals.extend(members.iter().filter_map(|&(_, rank)| {
-                        let index = rank.index();
-                        let member =
-                            Member { rank, sketch: self.sketch_of(rank), text: self.texts[index] };
-                        Some((rank, resolver.decide(member, links_of(index))?))
+                        let Ok(removal) =
+                            resolver.decide(rank, links_of(rank.index()), &mut &*self);
+                        Some((rank, removal?))
                     }));
                 }
                 removals

@@ -1,5 +1,4 @@
 #![doc = include_str!("../README.md")]
-#![forbid(unsafe_code)]
 
 mod batch;
 mod compare;
@@ -7,16 +6,26 @@ mod deduplicator;
 mod error;
 mod explain;
 mod in_memory;
+#[cfg(not(target_family = "wasm"))]
+mod large;
+#[cfg(not(target_family = "wasm"))]
+mod scratch;
 mod stages;
 mod state;
+#[cfg(not(target_family = "wasm"))]
+mod store;
 mod verdict;
 
 pub use batch::Batch;
 pub use deduplicator::Deduplicator;
 pub use error::Error;
 pub use explain::{Explainer, Explanation, Passage};
+#[cfg(not(target_family = "wasm"))]
+pub use large::{Budget, Feed, Piece, Preference, Progress, Verdicts};
 pub use seen_core::envelope::FormatError;
 pub use seen_core::parts::PART_SEPARATOR;
 pub use stages::rank::Keep;
 pub use state::State;
+#[cfg(not(target_family = "wasm"))]
+pub use store::{Found, Store, Stored};
 pub use verdict::{Duplicate, Original, Rule, Verdict};

@@ -41,7 +41,7 @@ pub struct Duplicate {
 /// Where a kept record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Original {
-    /// The kept record is at this position of the [`State`](crate::State).
+    /// The kept record is at this position of the [`State`](crate::State), or has this number in the store.
     InState(usize),
     /// The kept record is at this position of the same batch.
     InBatch(usize),

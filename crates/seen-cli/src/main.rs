@@ -103,6 +103,14 @@ fn main() -> ExitCode {
         }
         let outermost = error.chain().next().and_then(|error| error.downcast_ref());
         let message = outermost.map_or_else(|| with_causes(&error), input::describe);
+        let message = message
+            + match error.downcast_ref() {
+                Some(neardup::Error::Budget { .. }) => {
+                    "; raise --memory, of which they get three quarters"
+                }
+                Some(neardup::Error::Scratch { .. }) => "; TMPDIR says where scratch files go",
+                _ => "",
+            };
         status::warn(&message);
         ExitCode::from(2)
     })

@@ -19,6 +19,7 @@ const KINDS: &[Kind] = &[
     neardup::State::KIND,
     RemovableFilter::KIND,
     ExpiringBloomFilter::KIND,
+    neardup::Store::KIND,
 ];
 
 /// Returns the kind of a saved file, from its header.
@@ -50,12 +51,4 @@ impl SavedFile {
         ensure!(self.0.fill_buf()?.is_empty(), FormatError::TrailingBytes);
         Ok(value)
     }
-}
-
-/// Reads a file that holds one saved value and nothing more.
-pub fn read<T: Save, E: Into<anyhow::Error>>(
-    path: &Path,
-    read_from: impl FnOnce(&mut dyn Read) -> Result<T, E>,
-) -> Result<T> {
-    SavedFile::new(path)?.read(read_from)
 }

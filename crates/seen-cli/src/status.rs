@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{
+    HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle,
+};
 use seen_records::ByteCounter;
 use seen_records::escape::printable;
 
@@ -14,12 +16,57 @@ static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
 static BYTES_READ: LazyLock<ByteCounter> = LazyLock::new(ByteCounter::default);
 
+/// The stage that the work is in.
+struct Stage {
+    name: &'static str,
+    started: Instant,
+    steps: Steps,
+    /// The number of all steps, which is 0 if that is not known.
+    total: u64,
+}
+
+enum Steps {
+    Done(u64),
+    /// The steps are the bytes that have been read since there were this many.
+    ReadSince(u64),
+}
+
+static STAGE: Mutex<Option<Stage>> = Mutex::new(None);
+
+fn stage() -> MutexGuard<'static, Option<Stage>> {
+    STAGE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Returns a stage's name and, once that can be judged, the time that it has left.
+fn describe(name: &str, done: u64, total: u64, elapsed: Duration) -> String {
+    let share = done as f64 / total as f64;
+    if !(0.001..=1.0).contains(&share) || elapsed < Duration::from_millis(200) {
+        return name.into();
+    }
+    format!(
+        "{name}: {:.0}%, {} left",
+        100.0 * share,
+        HumanDuration(elapsed.mul_f64((1.0 - share) / share))
+    )
+}
+
 static PROGRESS: LazyLock<ProgressBar> = LazyLock::new(|| {
     let write_bytes_read = |_: &ProgressState, line: &mut dyn fmt::Write| {
         _ = write!(line, "{}", HumanBytes(BYTES_READ.get()));
     };
-    let style = ProgressStyle::with_template("{spinner} {read} read, {elapsed} {msg}");
-    let style = style.expect("the template is valid").with_key("read", write_bytes_read);
+    let write_stage = |_: &ProgressState, line: &mut dyn fmt::Write| {
+        let Some(Stage { name, started, steps, total }) = &*stage() else { return };
+        let done = match *steps {
+            Steps::Done(done) => done,
+            Steps::ReadSince(before) => BYTES_READ.get() - before,
+        };
+        _ = line.write_str(&describe(name, done, *total, started.elapsed()));
+    };
+    let style = ProgressStyle::with_template("{spinner} {read} read, {elapsed} {stage}");
+    let style = style
+        .expect("the template is valid")
+        .with_key("read", write_bytes_read)
+        .with_key("stage", write_stage);
     let progress = ProgressBar::no_length().with_style(style);
     if !progress.is_hidden() {
         progress.enable_steady_tick(Duration::from_millis(200));
@@ -41,7 +88,24 @@ pub fn watch_reading() -> ByteCounter {
 
 /// Says what is being done now.
 pub fn doing(work: &'static str) {
-    PROGRESS.set_message(work);
+    advance(work, 0, 0);
+}
+
+/// Says how far a stage has come.
+pub fn advance(name: &'static str, done: u64, total: u64) {
+    LazyLock::force(&PROGRESS);
+    let mut stage = stage();
+    let started = stage
+        .as_ref()
+        .filter(|stage| stage.name == name)
+        .map_or_else(Instant::now, |stage| stage.started);
+    *stage = Some(Stage { name, started, steps: Steps::Done(done), total });
+}
+
+/// Says that a stage starts which reads the inputs, and how many bytes they have if that is known.
+pub fn start_reading(name: &'static str, bytes: Option<u64>) {
+    let steps = Steps::ReadSince(BYTES_READ.get());
+    *stage() = Some(Stage { name, started: Instant::now(), steps, total: bytes.unwrap_or(0) });
 }
 
 /// Takes the progress off the screen for good.
@@ -74,4 +138,14 @@ pub fn warn(line: &str) {
 fn print(line: &str) {
     // If standard error is gone, there is nobody left to tell.
     PROGRESS.suspend(|| _ = writeln!(io::stderr(), "{}", printable(line)));
+}
+
+#[test]
+fn a_stage_says_the_time_left_once_it_can() {
+    let minute = Duration::from_secs(60);
+    assert_eq!(describe("pairing", 25, 100, minute), "pairing: 25%, 3 minutes left");
+    assert_eq!(
+        [describe("pairing", 0, 100, minute), describe("pairing", 7, 0, minute)],
+        ["pairing"; 2]
+    );
 }

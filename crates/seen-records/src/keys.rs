@@ -45,7 +45,7 @@ impl KeyReader {
         let (terminator, mut total) = (self.terminator, 0);
         for path in paths.iter().map(AsRef::as_ref) {
             let name = source::name_of(path);
-            let source = Source::open_text(path, None, &self.bytes_read).in_input(&name)?;
+            let source = Source::open_text(path, None, &self.bytes_read, None).in_input(&name)?;
             let mut visit_lines = |lines: &[&[u8]]| {
                 total += lines.len();
                 let keys =

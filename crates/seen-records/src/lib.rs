@@ -11,14 +11,16 @@ mod keys;
 mod output;
 mod reader;
 mod record;
+mod replay;
 mod source;
 
 pub use error::{Error, Problem};
 pub use inputs::Input;
 pub use keys::{KeyReader, Keys};
-pub use output::{RecordWriter, Spool};
+pub use output::RecordWriter;
 pub use reader::RecordReader;
 pub use record::{Chunk, Format, Record};
+pub use replay::{Replay, Writing};
 pub use seen_core::parts::{PART_SEPARATOR, is_blank};
 pub use source::{ByteCounter, Encoding};
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Locate, require};
-use crate::source::{self, Source, extension_of};
+use crate::source::{self, Source, StreamCopy, extension_of};
 use crate::{
     ByteCounter, DEFAULT_MAX_RECORD_BYTES, Encoding, Error, Format, PART_SEPARATOR, Problem, html,
 };
@@ -47,6 +47,8 @@ pub struct RecordReader {
     pub max_record_bytes: u64,
     /// This counts the bytes that are read.
     pub bytes_read: ByteCounter,
+    /// If the input is a stream that will be read again, this keeps it.
+    pub(crate) copy: Option<StreamCopy>,
 }
 
 impl Default for RecordReader {
@@ -67,6 +69,7 @@ impl Default for RecordReader {
             is_live: false,
             max_record_bytes: DEFAULT_MAX_RECORD_BYTES,
             bytes_read: ByteCounter::default(),
+            copy: None,
         }
     }
 }
@@ -97,7 +100,7 @@ impl RecordReader {
     /// Returns a file's text, before it is [cleaned](Self::clean).
     pub(crate) fn file_text(&self, path: &Path) -> Result<String, Problem> {
         let Source { bytes: stream, storage, .. } =
-            Source::open_text(path, self.encoding, &self.bytes_read)?;
+            Source::open_text(path, self.encoding, &self.bytes_read, self.copy.as_ref())?;
         let (limit, mut bytes) = (self.max_record_bytes, Vec::new());
         stream.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
         require(bytes.len() as u64 <= limit, Problem::TooLong { limit, in_table: false })?;

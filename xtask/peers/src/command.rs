@@ -10,10 +10,10 @@ use crate::keys::Shape;
 use crate::report::{Table, figure, seconds};
 use crate::{dedup, tools};
 
-const SEEN: &str = "target/seen/release/seen";
+pub const SEEN: &str = "target/seen/release/seen";
 
 /// The best seconds of `rounds`, and the peak megabytes, of a command that reads `input`.
-fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
+pub fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
     let (peak, output) = (tools::scratch("peak")?, tools::scratch("output")?);
     let mut best = f64::INFINITY;
     for _ in 0..rounds {
@@ -33,7 +33,7 @@ fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
     Ok((best, std::fs::read_to_string(peak)?.trim().parse::<f64>()? * 1024.0 / 1e6))
 }
 
-fn write_lines(name: &str, mut lines: impl Iterator<Item = String>) -> Result<String> {
+pub fn write_lines(name: &str, mut lines: impl Iterator<Item = String>) -> Result<String> {
     let path = tools::scratch(name)?;
     let mut file = BufWriter::new(File::create(&path)?);
     lines.try_for_each(|line| writeln!(file, "{line}"))?;

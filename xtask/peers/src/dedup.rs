@@ -157,6 +157,22 @@ fn against_rivals(texts: &[String]) -> Result<()> {
     Ok(())
 }
 
+pub fn template(real: &[String]) -> String {
+    real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ")
+}
+
+/// Returns a template with the start of a text behind it.
+pub fn framed(template: &str, text: &str) -> String {
+    format!("{template} {}", &text[..text.floor_char_boundary(60)])
+}
+
+/// Returns a page with a made-up word added somewhere.
+pub fn edited_page(page: &[&str], random: &mut Rng) -> String {
+    let word = String::from_iter((0..7).map(|_| random.lowercase()));
+    let (before, after) = page.split_at(random.usize(..page.len()));
+    [before, &[&word], after].concat().join(" ")
+}
+
 /// Prints how long `measure` says that a tenth and all of a million records take, for several kinds.
 pub fn growth(
     title: &str,
@@ -168,8 +184,7 @@ pub fn growth(
         title,
         &["records", "100,000", "a million", &format!("factor (at most {limit})")],
     );
-    let template =
-        real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ");
+    let template = template(real);
     let page = Vec::from_iter(template.split(' ').cycle().take(100));
     type Maker<'a> = &'a dyn Fn(usize) -> Result<Vec<String>>;
     let kinds: [(&str, Maker<'_>); 6] = [
@@ -182,18 +197,10 @@ pub fn growth(
         }),
         ("a flood of one page, edited", &|len| {
             let mut random = Rng::with_seed(1);
-            let mut copy = |_| {
-                let word = String::from_iter((0..7).map(|_| random.lowercase()));
-                let (before, after) = page.split_at(random.usize(..page.len()));
-                [before, &[&word], after].concat().join(" ")
-            };
-            Ok((0..len).map(&mut copy).collect())
+            Ok((0..len).map(|_| edited_page(&page, &mut random)).collect())
         }),
         ("one template", &|len| {
-            Ok(real[..len]
-                .iter()
-                .map(|text| format!("{template} {}", &text[..text.floor_char_boundary(60)]))
-                .collect())
+            Ok(real[..len].iter().map(|text| framed(&template, text)).collect())
         }),
         ("a flood with codes", &|len| {
             Ok((0..len)

@@ -13,8 +13,10 @@ mod growing;
 mod index;
 mod interop;
 mod keys;
+mod larger;
 mod operations;
 mod report;
+mod store;
 mod tools;
 
 use anyhow::{Result, bail};
@@ -36,6 +38,8 @@ const SECTIONS: &[Section] = &[
     ("index", index::ten_million),
     ("huge-index", index::hundred_million),
     ("dedup", dedup::run),
+    ("larger", larger::run),
+    ("store", store::run),
     ("command", command::run),
     ("interop", interop::run),
 ];

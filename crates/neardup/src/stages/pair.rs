@@ -46,8 +46,13 @@ impl<R: Copy + Ord> Shortlist<R> {
     }
 
     /// Returns the candidates, the likeliest first.
+    pub fn candidates(self) -> impl Iterator<Item = Candidate<R>> {
+        self.0.into_iter().flatten()
+    }
+
+    /// Returns the candidates' ranks, the likeliest first.
     pub fn ranks(self) -> impl Iterator<Item = R> {
-        self.0.into_iter().flatten().map(|candidate| candidate.rank)
+        self.candidates().map(|candidate| candidate.rank)
     }
 }
 

@@ -26,13 +26,40 @@ pub(crate) struct Rank {
     pub id: RecordId,
 }
 
+/// Records with more tokens than this are equally full, so that a priority fits in a [`ShortRank`].
+const MOST_TOKENS: usize = (1 << (u64::BITS - ShortRank::ID_BITS)) - 1;
+
 impl Rank {
     pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
         let priority = match keep {
-            Keep::Fullest => u32::try_from(tokens).map_or(0, |tokens| u32::MAX - tokens),
+            Keep::Fullest => MOST_TOKENS.saturating_sub(tokens) as u32,
             // To keep the last, the records are numbered backwards.
             Keep::First | Keep::Last => 0,
         };
         Self { priority, id }
+    }
+}
+
+/// A [`Rank`] in one word, for a runner that numbers the records from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ShortRank(pub u64);
+
+impl ShortRank {
+    pub const ID_BITS: u32 = 40;
+    /// There are this many ids, which is over a trillion.
+    pub const IDS: u64 = 1 << Self::ID_BITS;
+
+    pub fn new(Rank { priority, id }: Rank) -> Self {
+        Self(u64::from(priority) << Self::ID_BITS | id.0)
+    }
+
+    #[inline]
+    pub fn id(self) -> u64 {
+        self.0 % Self::IDS
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.id() as usize
     }
 }

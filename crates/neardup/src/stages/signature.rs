@@ -16,11 +16,10 @@ const MULTIPLIERS: [[u32; LANES]; VECTORS] = {
     multipliers
 };
 
-/// A record's number of tokens and one byte of each min-hash of its shingles, in one cache line.
+/// A record's number of tokens and one byte of each min-hash of its shingles, in 64 bytes.
 ///
 /// Two signatures agree in about the share of their bytes that the sets share of their union.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(64))]
 pub(crate) struct Signature(pub [u8; Self::BYTES]);
 
 impl Signature {

@@ -12,7 +12,7 @@ use super::signature::Signature;
 
 /// A hash of a text's bytes. Of the records with one digest, only the first goes on to be paired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Digest([u64; 2]);
+pub(crate) struct Digest(pub [u64; 2]);
 
 impl Digest {
     /// Returns `None` for a blank text, which is always kept.

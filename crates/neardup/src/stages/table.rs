@@ -20,13 +20,29 @@ impl Table {
     /// Each table's key starts with this many min-hashes that start no other's.
     const STRIDE: usize = 4;
 
+    #[cfg(not(target_family = "wasm"))]
+    pub const COUNT: usize = Signature::MIN_HASHES / Self::STRIDE + 1;
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        let starts = (0..Signature::MIN_HASHES).step_by(Self::STRIDE);
+        starts.map(|start| Self::MinHashes { start }).chain([Self::SameTokens])
+    }
+
     /// Returns the tables that a setting needs.
     pub fn all_for(setting: Setting) -> Vec<Self> {
-        let starts = (0..Signature::MIN_HASHES).step_by(Self::STRIDE);
         match setting {
             Setting::SameBytes => Vec::new(),
             Setting::SameTokens => vec![Self::SameTokens],
-            _ => starts.map(|start| Self::MinHashes { start }).chain([Self::SameTokens]).collect(),
+            _ => Self::all().collect(),
+        }
+    }
+
+    /// Returns the table's place among [`all`](Self::all).
+    #[cfg(not(target_family = "wasm"))]
+    pub fn index(self) -> usize {
+        match self {
+            Self::MinHashes { start } => start / Self::STRIDE,
+            Self::SameTokens => Self::COUNT - 1,
         }
     }
 

@@ -10,7 +10,7 @@ use super::effort::Effort;
 use super::pair::{Candidate, Entry, Shortlist, pair};
 use super::parity::Parity;
 use super::rank::{Keep, Rank, RecordId};
-use super::resolve::{Member, Resolver};
+use super::resolve::{Records, Resolver};
 use super::screen::{Likeness, Screen};
 use super::signature::Signature;
 use super::sketch::{Sketch, Sketcher};
@@ -114,6 +114,24 @@ fn label(ranks: impl Iterator<Item = Rank>, links: &[(Rank, Link<Rank>)]) -> BTr
     labels
 }
 
+/// The members that have come to one worker.
+#[derive(Default)]
+struct Arrived(BTreeMap<Rank, (Sketch, String)>);
+
+impl Records<Rank> for Arrived {
+    type Sketch = Sketch;
+    type Text = String;
+    type Error = ();
+
+    fn sketch(&mut self, rank: Rank) -> Result<Sketch, ()> {
+        Ok(self.0[&rank].0)
+    }
+
+    fn text(&mut self, rank: Rank) -> Result<String, ()> {
+        Ok(self.0[&rank].1.clone())
+    }
+}
+
 fn run(texts: &[String], workers: u64) -> BTreeMap<RecordId, Link<RecordId>> {
     let effort = Effort::for_corpus(texts.len() as u64);
     let text_of = |rank: Rank| texts[(rank.id.0 / ID_STEP) as usize].as_str();
@@ -166,14 +184,18 @@ fn run(texts: &[String], workers: u64) -> BTreeMap<RecordId, Link<RecordId>> {
     let mut removals = BTreeMap::new();
     for (members, links) in shuffle(members, workers).into_iter().zip(shuffle(links, workers)) {
         let (mut resolver, mut links) = (Resolver::new(SETTING), links.into_iter().peekable());
+        let mut arrived = Arrived::default();
         for ((label, rank), sketch) in members {
             if rank == label {
                 resolver.start_component();
             }
             let own_links = std::iter::from_fn(|| Some(links.next_if(|row| row.0.1 == rank)?.1));
-            let member = Member { rank, sketch, text: text_of(rank).to_owned() };
+            arrived.0.insert(rank, (sketch, text_of(rank).to_owned()));
             removals.extend(
-                resolver.decide(member, own_links).map(|link| (rank.id, link.map(|to| to.id))),
+                resolver
+                    .decide(rank, own_links, &mut arrived)
+                    .unwrap()
+                    .map(|link| (rank.id, link.map(|to| to.id))),
             );
         }
     }

@@ -22,7 +22,7 @@ use crate::stages::signature::Signature;
 use crate::stages::sketch::Sketch;
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct FeaturedRecord {
+pub(crate) struct FeaturedRecord {
     /// The distinct words and then the distinct pairs, each in the order in which they first came.
     pub features: Box<[u32]>,
     pub digest: [u64; 2],
@@ -46,7 +46,7 @@ impl FeaturedRecord {
         Self { features, digest }
     }
 
-    fn sketch(&self) -> Sketch {
+    pub fn sketch(&self) -> Sketch {
         // A record without words needs a key too, to be found by its digest.
         let tokens = self.features.len() / 2 + 1;
         Sketch {
@@ -72,48 +72,59 @@ pub(super) fn find_matches(
     texts: &[&str],
     setting: Setting,
 ) -> Vec<Option<Link<usize>>> {
-    // Features cannot show that bytes are equal.
-    if records.is_empty() || setting == Setting::SameBytes {
+    if records.is_empty() {
         return vec![None; texts.len()];
     }
-    let directory = Directory::new(
-        parallel::map(records, || (), |(), record| record.sketch()),
-        setting,
-        Effort::LEAST,
-    );
-    let buffers = <(Extractor, Workspace)>::default;
-    parallel::map(texts, buffers, |(extractor, workspace), &text| {
-        let own = FeaturedRecord::of(text, extractor);
-        // These records have one part each.
-        let can_match = !is_blank(text) && !has_parts(text);
-        let candidates = directory.candidates(&own.sketch()).filter(|_| can_match);
-        Link::best(candidates.filter_map(|to| {
-            if records[to] == own {
-                return Some(Link { to, score: 1.0, rule: Rule::Copy });
-            }
-            let mut known = Known {
-                record: &records[to],
-                features: HashSet::from_iter(records[to].features.iter().copied()),
-                extractor,
-            };
-            let shared =
-                own.features.iter().filter(|feature| known.features.contains(feature)).count();
-            let overlap =
-                Overlap { features: [own.features.len(), records[to].features.len()], shared };
-            if overlap.refusal(setting).is_some() {
-                return None;
-            }
-            let tokens = Tokens::new(text);
-            let stand_in = Tokens::new(&known.stand_in(&tokens, &own, shared)?);
-            let rule = judge([&tokens, &stand_in], setting, Reason::Any, workspace).rule;
-            // A stand-in that is a copy has missed whatever it is that differs.
-            (rule.is_match() && rule != Rule::Copy).then_some(Link {
-                to,
-                score: overlap.score(),
-                rule,
-            })
-        }))
+    let sketches = parallel::map(records, || (), |(), record| record.sketch());
+    let directory = Directory::new(sketches, setting, Effort::LEAST);
+    parallel::map(texts, FeaturedJudge::default, |judge, &text| {
+        let own = judge.reduce(text);
+        let candidates = directory.candidates(&own.sketch());
+        Link::best(
+            candidates.filter_map(|to| judge.link((text, &own), (to, &records[to]), setting)),
+        )
     })
+}
+
+/// Judges texts against such records, in buffers that are kept from one to the next.
+#[derive(Default)]
+pub(crate) struct FeaturedJudge {
+    extractor: Extractor,
+    workspace: Workspace,
+}
+
+impl FeaturedJudge {
+    pub fn reduce(&mut self, text: &str) -> FeaturedRecord {
+        FeaturedRecord::of(text, &mut self.extractor)
+    }
+
+    /// Returns a link from a text, which comes with its reduced form, to a record that it matches.
+    pub fn link<R>(
+        &mut self,
+        (text, own): (&str, &FeaturedRecord),
+        (to, record): (R, &FeaturedRecord),
+        setting: Setting,
+    ) -> Option<Link<R>> {
+        // Features cannot show that bytes are equal, and these records have one part each.
+        if setting == Setting::SameBytes || is_blank(text) || has_parts(text) {
+            return None;
+        }
+        if record == own {
+            return Some(Link { to, score: 1.0, rule: Rule::Copy });
+        }
+        let features = HashSet::from_iter(record.features.iter().copied());
+        let shared = own.features.iter().filter(|feature| features.contains(*feature)).count();
+        let overlap = Overlap { features: [own.features.len(), record.features.len()], shared };
+        if overlap.refusal(setting).is_some() {
+            return None;
+        }
+        let (tokens, mut known) =
+            (Tokens::new(text), Known { record, features, extractor: &mut self.extractor });
+        let stand_in = Tokens::new(&known.stand_in(&tokens, own, shared)?);
+        let rule = judge([&tokens, &stand_in], setting, Reason::Any, &mut self.workspace).rule;
+        // A stand-in that is a copy has missed whatever it is that differs.
+        (rule.is_match() && rule != Rule::Copy).then_some(Link { to, score: overlap.score(), rule })
+    }
 }
 
 /// What can be learnt about one record's text.

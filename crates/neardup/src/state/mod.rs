@@ -16,18 +16,20 @@ use crate::stages::effort::Effort;
 use crate::stages::sketch::{Digest, Sketcher};
 use crate::{Batch, Rule};
 use directory::Directory;
-use featured::FeaturedRecord;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use featured::FeaturedJudge;
+pub(crate) use featured::FeaturedRecord;
 
-/// The names and the texts of the records that were kept.
+/// The names and the texts of the records that were kept, in memory.
 ///
-/// It holds no verdicts, so it serves under any settings. Each batch reads all of it, so give it
-/// few, large batches.
+/// It holds no verdicts, so it serves under any settings. Each batch reads all of it, so for small
+/// batches or many records use a `Store`.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct State {
     /// The name of every record, by position.
     names: Batch,
     /// The first records, if they came from a state of version 1, which did not hold their texts.
-    featured: Vec<FeaturedRecord>,
+    pub(crate) featured: Vec<FeaturedRecord>,
     /// The texts of the records after those.
     texts: Batch,
 }

@@ -1,9 +1,13 @@
 //! What is removed and what is kept.
 
+#[cfg(not(target_family = "wasm"))]
+mod large;
 mod parts;
 mod rule;
 mod search;
 mod state;
+#[cfg(not(target_family = "wasm"))]
+mod store;
 
 use fastrand::Rng;
 use neardup::{Deduplicator, Original, Verdict};

@@ -16,7 +16,7 @@ fn framed(frame: &[u32], passage: &[u32]) -> Vec<u32> {
 }
 
 /// Returns some 2,500 texts: unrelated ones, their edits, floods, templates and chains.
-fn corpus(seed: u64) -> Vec<Vec<u32>> {
+pub fn corpus(seed: u64) -> Vec<Vec<u32>> {
     let mut random = Rng::with_seed(seed);
     let random = &mut random;
     let mut texts = Vec::from_iter((1..1200).map(|count| prose(random, 1 + count % 90)));

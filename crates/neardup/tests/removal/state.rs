@@ -8,8 +8,8 @@ use crate::{edited, prose, words};
 const DEFAULT: Deduplicator = Deduplicator::new();
 
 /// The lines that version 0.6.0 was given, and the state that it saved. It removed the fourth.
-const OLD_TEXTS: &str = include_str!("../data/kept-by-version-1.txt");
-const OLD_STATE: &[u8] = include_bytes!("../data/version-1.seen");
+pub const OLD_TEXTS: &str = include_str!("../data/kept-by-version-1.txt");
+pub const OLD_STATE: &[u8] = include_bytes!("../data/version-1.seen");
 
 fn originals(verdicts: Vec<Verdict>) -> Vec<Option<Original>> {
     verdicts.iter().map(|verdict| Some(verdict.duplicate()?.of)).collect()

@@ -1,116 +1,126 @@
-//! Reading a corpus for `near` and `dedup`, and judging it against saved states.
+//! The corpus of `near` and `dedup`, which is read as often as the work needs.
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
-use std::path::PathBuf;
+use anyhow::Result;
+use neardup::{Feed, Piece};
+use seen_records::escape::cell;
+use seen_records::{Chunk, Format, Replay};
 
-use anyhow::{Context, Result};
-use neardup::{Batch, Deduplicator, Duplicate, Original, PART_SEPARATOR, State, Verdict};
-use seen_records::{Chunk, Input, RecordReader};
-
+use super::column::Column;
 use super::matching::Matching;
+use super::memory::Memory;
+use super::names::Names;
 use super::ranks::Ranks;
-use crate::{input, saved, status};
+use super::stores::Stores;
+use crate::{input, status};
 
-/// The records' texts and ids, by position.
-#[derive(Default)]
 pub struct Corpus {
-    pub texts: Batch,
-    pub ids: Batch,
+    pub replay: Replay,
+    memory: Memory,
+    ranks: Option<Ranks>,
+    names: Option<Names>,
+    has_been_read: bool,
+    /// Each record's id, which is empty if that is its number.
+    ids: Option<Column>,
+    /// Each record's file and line, as two cells.
+    places: Option<Column>,
+    texts: Option<Column>,
 }
 
 impl Corpus {
-    /// Reads all records, and shows each chunk to `visit` too.
-    pub fn read(
-        reader: &RecordReader,
-        inputs: &[Input],
-        matching: &Matching,
-        mut visit: impl FnMut(&Chunk<'_>) -> Result<()>,
-    ) -> Result<Self> {
-        let (mut corpus, mut ranks) = (Self::default(), matching.rank_order().map(Ranks::new));
-        let bad = reader.read_inputs(inputs, |chunk| {
-            corpus.texts.push_many(chunk.records);
-            chunk.records.iter().for_each(|record| corpus.ids.push(&record.id));
-            ranks.iter_mut().try_for_each(|ranks| ranks.push(&chunk))?;
-            visit(&chunk)
-        })?;
-        input::report_bad(bad);
-        if let Some(ranks) = ranks {
-            corpus.texts.prefer_by_key(|position| ranks.key(position));
-        }
-        status::doing("comparing");
-        Ok(corpus)
+    pub fn new(replay: Replay, matching: &Matching, memory: Memory) -> Self {
+        let (ranks, (names, ids, places, texts)) =
+            (matching.rank_order().map(Ranks::new), Default::default());
+        Self { replay, memory, ranks, names, has_been_read: false, ids, places, texts }
     }
-}
 
-#[derive(clap::Args)]
-#[group(skip)]
-pub struct Against {
-    /// Match only against this state of `dedup --state`, and leave it unchanged; repeat it for several
-    #[arg(long, value_name = "PATH")]
-    pub against: Vec<PathBuf>,
-}
-
-impl Against {
-    pub fn open(&self) -> Result<States> {
-        let open = |path: &PathBuf| {
-            saved::read(path, |file| State::read_from(file))
-                .with_context(|| path.display().to_string())
-        };
-        self.against.iter().map(open).collect::<Result<_>>().map(States)
+    /// Gives the records names, for a state.
+    pub fn name_by(&mut self, names: Names) {
+        self.names = Some(names);
     }
-}
 
-/// Some states, whose records are numbered through all of them.
-pub struct States(pub Vec<State>);
+    /// Makes the first reading keep what [`id`](Self::id) needs.
+    pub fn keep_ids(&mut self) {
+        self.ids = Some(Column::new(self.memory.for_a_table()));
+    }
 
-impl States {
-    /// Matches each text with its best record in any state or, if there is no state, in the batch.
-    pub fn judge(&self, deduplicator: &Deduplicator, texts: &Batch) -> Result<Vec<Verdict>> {
-        if self.0.is_empty() {
-            return Ok(deduplicator.deduplicate_batch(texts)?);
-        }
-        let (mut best, mut records_before) = (vec![Verdict::Kept; texts.len()], 0);
-        for state in &self.0 {
-            for (best, verdict) in best.iter_mut().zip(deduplicator.check(state, texts)?) {
-                let is_better = |found: &Duplicate| {
-                    best.duplicate().is_none_or(|best| found.score > best.score)
-                };
-                if let Some(mut found) = verdict.duplicate().filter(is_better)
-                    && let Original::InState(position) = &mut found.of
-                {
-                    *position += records_before;
-                    *best = Verdict::Removed(found);
+    /// Makes the first reading keep what [`place`](Self::place) needs.
+    pub fn keep_places(&mut self) {
+        self.places = Some(Column::new(self.memory.for_a_table()));
+    }
+
+    /// Reads all records once more.
+    pub fn read(&mut self, mut visit: impl FnMut(&Chunk<'_>) -> Result<()>) -> Result<()> {
+        let is_first = !std::mem::replace(&mut self.has_been_read, true);
+        status::start_reading(
+            if is_first { "reading" } else { "reading again" },
+            self.replay.size_in_bytes(),
+        );
+        let Self { replay, ids, places, .. } = self;
+        let bad = replay.read(|chunk| {
+            for record in chunk.records.iter().filter(|_| is_first) {
+                if let Some(ids) = ids {
+                    ids.push(if record.is_numbered { "" } else { &record.id })?;
+                }
+                if let Some(places) = places {
+                    let file =
+                        if chunk.format() == Format::Files { &record.id } else { chunk.name };
+                    places.push(&format!("{}\t{}", cell(file), record.line))?;
                 }
             }
-            records_before += state.len();
+            visit(&chunk)
+        })?;
+        if is_first {
+            input::report_bad(bad);
         }
-        Ok(best)
+        Ok(())
     }
 
-    /// Warns if no text can match a state, because none has as many parts as any record there.
-    pub fn warn_of_other_fields(&self, texts: &Batch) {
-        let count_parts = |text: &str| text.split(PART_SEPARATOR).count();
-        let counts = LazyCell::new(|| HashSet::<_>::from_iter(texts.iter().map(count_parts)));
-        for state in self.0.iter().filter(|state| !state.is_empty() && !texts.is_empty()) {
-            if !(0..state.len())
-                .any(|position| counts.contains(&state.text(position).map_or(1, count_parts)))
-            {
-                status::warn(
-                    "no record has as many parts as any in the state, so none can match; was it made with other --field options?",
-                );
-            }
+    /// Gives all records to the library. The first time, it warns if they cannot match some store.
+    pub fn feed(&mut self, feed: &mut Feed<'_>, stores: &Stores) -> Result<()> {
+        let mut unmatchable = if self.has_been_read { Vec::new() } else { stores.filled() };
+        let (mut ranks, names, mut is_empty) = (self.ranks.clone(), self.names.clone(), true);
+        self.read(|chunk| {
+            let texts = Vec::from_iter(chunk.records.iter().map(|record| &*record.text));
+            is_empty &= texts.is_empty();
+            unmatchable.retain(|store| !texts.iter().any(|text| store.has_shape_of(text)));
+            let preferences = ranks.as_mut().map(|ranks| ranks.preferences(chunk)).transpose()?;
+            let names = names.as_ref().map(|names| names.of(chunk));
+            let names = names.as_ref().map(|names| Vec::from_iter(names.iter()));
+
+            let piece = names.as_deref().into_iter().fold(Piece::new(&texts), Piece::with_ids);
+            Ok(feed(preferences.as_deref().into_iter().fold(piece, Piece::with_preferences))?)
+        })?;
+        if !unmatchable.is_empty() && !is_empty {
+            status::warn(
+                "no record has as many parts as any in the state, so none can match; was it made with other --field options?",
+            );
         }
+        Ok(())
     }
 
-    /// Returns a record's name, and its text if the state has that.
-    pub fn record(&self, mut position: usize) -> (&str, Option<&str>) {
-        for state in &self.0 {
-            match state.name(position) {
-                Some(name) => return (name, state.text(position)),
-                None => position -= state.len(),
-            }
-        }
-        unreachable!("a verdict names a record of a state")
+    /// Reads the corpus again, and keeps what [`text`](Self::text) needs for some positions.
+    pub fn keep_texts(&mut self, is_wanted: impl Fn(u64) -> bool) -> Result<()> {
+        let (mut texts, mut positions) = (Column::new(self.memory.for_inputs()), 0..);
+        self.read(|chunk| {
+            let mut records = chunk.records.iter().zip(&mut positions);
+            records.try_for_each(|(record, position)| {
+                texts.push(if is_wanted(position) { &record.text } else { "" })
+            })
+        })?;
+        self.texts = Some(texts);
+        Ok(())
+    }
+
+    pub fn id(&mut self, position: u64) -> Result<String> {
+        let id = self.ids.as_mut().expect("the ids were kept").get(position)?;
+        Ok(if id.is_empty() { (position + 1).to_string() } else { id })
+    }
+
+    pub fn place(&mut self, position: u64) -> Result<String> {
+        self.places.as_mut().expect("the places were kept").get(position)
+    }
+
+    pub fn text(&mut self, position: u64) -> Result<String> {
+        self.texts.as_mut().expect("the texts were kept").get(position)
     }
 }

@@ -1,77 +1,109 @@
 //! Records and the ones that are kept for them, as `near` shows them.
 
-use neardup::{Deduplicator, Original, PART_SEPARATOR, Verdict};
+use anyhow::Result;
+use neardup::{Deduplicator, Original, PART_SEPARATOR};
 use seen_records::json::{Value, json};
 
-use super::corpus::{Corpus, States};
+use super::corpus::Corpus;
+use super::stores::{Judged, Stores};
 
 const EXCERPT_CHARS: usize = 72;
 
-/// The record that stands for a record. A kept one stands for itself, with a score of 1.
+/// A record, and the one that stands for it. A kept one stands for itself, with a score of 1.
+///
+/// The records of the stores have the positions after those of the corpus.
 #[derive(Clone, Copy)]
 pub struct Link {
-    pub kept: usize,
+    pub position: u64,
+    pub kept: u64,
     pub score: f32,
 }
 
 impl Link {
-    pub fn all(verdicts: &[Verdict]) -> Vec<Self> {
-        let link = |(position, verdict): (usize, &Verdict)| match verdict
-            .duplicate()
-            .map(|found| (found.of, found.score))
-        {
-            Some((Original::InBatch(kept), score)) => Self { kept, score },
-            Some((Original::InState(kept), score)) => Self { kept: verdicts.len() + kept, score },
-            None => Self { kept: position, score: 1.0 },
-        };
-        verdicts.iter().enumerate().map(link).collect()
+    pub fn is_removal(&self) -> bool {
+        self.kept != self.position
     }
 }
 
-/// The records of the states have the positions after those of the corpus.
-pub struct Grouping<'a> {
-    pub corpus: Corpus,
-    pub states: &'a States,
-    pub links: Vec<Link>,
-    pub deduplicator: Deduplicator,
+/// A link for each record.
+pub enum Links {
+    Judged(Judged),
+    Clustered(Vec<Link>),
 }
 
-impl Grouping<'_> {
-    fn record(&self, position: usize) -> (&str, Option<&str>) {
-        match position.checked_sub(self.links.len()) {
-            Some(in_states) => self.states.record(in_states),
-            None => (&self.corpus.ids[position], Some(&self.corpus.texts[position])),
+impl Links {
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::Judged(judged) => judged.len(),
+            Self::Clustered(links) => links.len() as u64,
         }
     }
 
-    pub fn id(&self, position: usize) -> &str {
-        self.record(position).0
+    pub fn iter(&self) -> Box<dyn Iterator<Item = Result<Link>> + '_> {
+        match self {
+            Self::Clustered(links) => Box::new(links.iter().copied().map(Ok)),
+            Self::Judged(judged) => {
+                Box::new((0..).zip(judged.duplicates()).map(|(position, found)| {
+                    let (kept, score) = match found?.map(|found| (found.of, found.score)) {
+                        Some((Original::InBatch(kept), score)) => (kept as u64, score),
+                        Some((Original::InState(kept), score)) => {
+                            (judged.len() + kept as u64, score)
+                        }
+                        None => (position, 1.0),
+                    };
+                    Ok(Link { position, kept, score })
+                }))
+            }
+        }
     }
 
-    pub fn excerpt(&self, position: usize) -> String {
-        self.record(position).1.map_or("(the state has only its words)".into(), excerpt)
+    pub fn removals(&self) -> impl Iterator<Item = Result<Link>> {
+        self.iter().filter(|link| link.as_ref().map_or(true, Link::is_removal))
+    }
+}
+
+/// The records that links lead to.
+pub struct Records {
+    pub corpus: Corpus,
+    pub corpus_len: u64,
+    pub stores: Stores,
+    pub deduplicator: Deduplicator,
+}
+
+impl Records {
+    pub fn id(&mut self, position: u64) -> Result<String> {
+        match position.checked_sub(self.corpus_len) {
+            Some(number) => Ok(self.stores.record(number as usize)?.id),
+            None => self.corpus.id(position),
+        }
     }
 
-    /// Returns the positions of the removed records.
-    pub fn removed(&self) -> impl Iterator<Item = usize> {
-        (0..self.links.len()).filter(|&position| self.links[position].kept != position)
+    fn text(&mut self, position: u64) -> Result<Option<String>> {
+        match position.checked_sub(self.corpus_len) {
+            Some(number) => Ok(self.stores.record(number as usize)?.text),
+            None => self.corpus.text(position).map(Some),
+        }
+    }
+
+    pub fn excerpt(&mut self, position: u64) -> Result<String> {
+        Ok(self
+            .text(position)?
+            .map_or("(the state has only its words)".into(), |text| excerpt(&text)))
     }
 
     /// Returns excerpts of what a record and its kept one say at each place where they differ.
-    pub fn differences(&self, position: usize) -> Vec<[String; 2]> {
-        let removed = &self.corpus.texts[position];
-        let Some(kept) = self.record(self.links[position].kept).1.filter(|&kept| kept != removed)
-        else {
-            return Vec::new();
+    pub fn differences(&mut self, link: Link) -> Result<Vec<[String; 2]>> {
+        let removed = self.corpus.text(link.position)?;
+        let Some(kept) = self.text(link.kept)?.filter(|kept| *kept != removed) else {
+            return Ok(Vec::new());
         };
-        let differences = self.deduplicator.explain(kept, removed).differences;
-        differences.iter().map(|[kept, removed]| [excerpt(removed), excerpt(kept)]).collect()
+        let differences = self.deduplicator.explain(&kept, &removed).differences;
+        Ok(differences.iter().map(|[kept, removed]| [excerpt(removed), excerpt(kept)]).collect())
     }
+}
 
-    pub fn differences_as_json(&self, position: usize) -> Value {
-        let as_json = |[removed, kept]: [String; 2]| json!({ "removed": removed, "kept": kept });
-        self.differences(position).into_iter().map(as_json).collect()
-    }
+pub fn differences_as_json(differences: &[[String; 2]]) -> Value {
+    differences.iter().map(|[removed, kept]| json!({ "removed": removed, "kept": kept })).collect()
 }
 
 /// Returns the start of a text, on one line.

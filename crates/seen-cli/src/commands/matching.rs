@@ -103,6 +103,6 @@ pub fn row(id: &str, kept_id: &str, score: f32) -> String {
     format!("{}\t{}\t{score:.3}", cell(id), cell(kept_id))
 }
 
-pub fn summary(total: usize, kept: usize) -> String {
+pub fn summary(total: u64, kept: u64) -> String {
     format!("{total} records: {kept} kept, {} near-duplicates", total - kept)
 }

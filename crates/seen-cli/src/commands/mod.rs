@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod column;
 mod corpus;
 pub mod dedup;
 pub mod explain;
@@ -7,7 +8,10 @@ pub mod filter;
 pub mod fingerprint;
 mod grouping;
 mod matching;
+mod memory;
+mod names;
 pub mod near;
 mod overview;
 mod ranks;
+mod stores;
 pub mod uniq;

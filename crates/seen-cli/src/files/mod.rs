@@ -14,7 +14,7 @@ use same_file::Handle;
 use seen_core::envelope::Save;
 use tempfile::NamedTempFile;
 
-use crate::saved;
+use crate::saved::SavedFile;
 pub use apart::check_apart;
 use lock::Lock;
 pub use paths::resolve;
@@ -114,13 +114,22 @@ impl Destination {
         &self.name
     }
 
+    /// Returns whether the file is there and has something in it.
+    pub fn is_filled(&self) -> bool {
+        is_filled(&self.path)
+    }
+
     /// Reads the saved value that the file holds, unless the file is missing or empty.
     pub fn read<T: Save, E: Into<anyhow::Error>>(
         &self,
         read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
     ) -> Result<Option<T>> {
-        is_filled(&self.path)
-            .then(|| saved::read(&self.path, read).context(self.name.clone()))
+        self.is_filled()
+            .then(|| {
+                SavedFile::new(&self.path)
+                    .and_then(|file| file.read(read))
+                    .context(self.name.clone())
+            })
             .transpose()
     }
 
@@ -174,7 +183,7 @@ impl Destination {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    fn failure(&self) -> String {
+    pub fn failure(&self) -> String {
         format!("cannot write {}", self.name)
     }
 }
@@ -187,6 +196,11 @@ pub struct Prepared<'a> {
 }
 
 impl Prepared<'_> {
+    /// Returns the new file's present name, unless it was a stream.
+    pub fn path(&self) -> Option<&Path> {
+        self.new.as_ref().map(NamedTempFile::path)
+    }
+
     /// Gives the new file the old one's name. An error means that the old one is still there.
     pub fn commit(self) -> Result<()> {
         let Self { destination, new: Some(new) } = self else { return Ok(()) };

@@ -16,7 +16,8 @@ use crate::error::{Locate, require};
 use crate::source::Source;
 use crate::{Chunk, Error, Format, Input, Problem, RecordReader};
 use json::Opening;
-use sink::{Sink, Tally};
+use sink::Sink;
+pub(crate) use sink::Tally;
 
 impl RecordReader {
     /// Visits all records in order, a few megabytes at a time, and returns how many were bad. Every
@@ -43,16 +44,22 @@ impl RecordReader {
         mut visit: impl FnMut(Chunk<'_>) -> Result<(), E>,
     ) -> Result<u64, E> {
         let mut tally = Tally::default();
-        for input in inputs {
-            let mut sink = Sink::new(self, input, &mut tally, &mut visit);
-            self.read_input(input, &mut sink)?;
-            sink.flush()?;
-            tally.inputs += 1;
-        }
-        match tally.first_bad {
-            Some(error) if tally.bad_records == tally.records => Err(error.into()),
-            _ => Ok(tally.bad_records),
-        }
+        inputs.iter().try_for_each(|input| self.read_one(input, &mut tally, &mut visit))?;
+        Ok(tally.finish()?)
+    }
+
+    /// Visits the records of the input that comes after those which `tally` has counted.
+    pub(crate) fn read_one<E: From<Error>>(
+        &self,
+        input: &Input,
+        tally: &mut Tally,
+        visit: &mut dyn FnMut(Chunk<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut sink = Sink::new(self, input, tally, visit);
+        self.read_input(input, &mut sink)?;
+        sink.flush()?;
+        tally.inputs += 1;
+        Ok(())
     }
 
     fn read_input<E: From<Error>>(&self, input: &Input, sink: &mut Sink<'_, E>) -> Result<(), E> {
@@ -74,7 +81,8 @@ impl RecordReader {
 
     /// Opens an input, and returns the format that its name and its first bytes show together.
     fn open(&self, input: &Input) -> Result<(Source, Format), Problem> {
-        let mut source = Source::open(&input.path, self.encoding, &self.bytes_read)?;
+        let mut source =
+            Source::open(&input.path, self.encoding, &self.bytes_read, self.copy.as_ref())?;
         let is_guess = self.format.is_none();
         let format = match input.format {
             Format::Parquet => Format::Parquet,

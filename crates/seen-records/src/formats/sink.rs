@@ -16,7 +16,7 @@ const CHUNK_BYTES: usize = 2 << 20;
 
 /// What has been read so far, in all inputs.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     /// The number of inputs that have been read to their end.
     pub inputs: usize,
     pub records: u64,
@@ -25,6 +25,19 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    /// Starts to count in the middle, after this many inputs.
+    pub fn after(inputs: usize) -> Self {
+        Self { inputs, ..Self::default() }
+    }
+
+    /// Returns how many records were bad, unless all were.
+    pub fn finish(self) -> Result<u64, Error> {
+        match self.first_bad {
+            Some(error) if self.bad_records == self.records => Err(error),
+            _ => Ok(self.bad_records),
+        }
+    }
+
     /// Counts a record as bad if the reader skips such records, and otherwise returns its error.
     fn forgive(&mut self, error: Error, reader: &RecordReader) -> Result<(), Error> {
         if !reader.skip_bad {

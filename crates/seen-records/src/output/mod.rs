@@ -3,5 +3,5 @@
 mod spool;
 mod writer;
 
-pub use spool::Spool;
+pub(crate) use spool::Spool;
 pub use writer::RecordWriter;

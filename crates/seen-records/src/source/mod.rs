@@ -1,6 +1,7 @@
 //! From a path to plain bytes: unpacked, and without a byte-order mark.
 
 mod compression;
+mod copy;
 mod encoding;
 pub(crate) mod lines;
 mod lookahead;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::Problem;
 use crate::error::require;
 pub(crate) use compression::Compression;
+pub(crate) use copy::StreamCopy;
 pub use encoding::Encoding;
 pub(crate) use lookahead::Lookahead;
 use magic::Binary;
@@ -73,11 +75,17 @@ impl Source {
         path: &Path,
         declared: Option<Encoding>,
         counter: &ByteCounter,
+        copy: Option<&StreamCopy>,
     ) -> Result<Self, Problem> {
-        let mut bytes = match is_standard_input(path) {
-            true => Lookahead::new(Counted(io::stdin().lock(), counter.clone())),
-            false => Lookahead::new(Counted(File::open(path)?, counter.clone())),
+        let open = || -> io::Result<Box<dyn Read>> {
+            Ok(if is_standard_input(path) {
+                Box::new(io::stdin().lock())
+            } else {
+                Box::new(File::open(path)?)
+            })
         };
+        let stream = copy.map_or_else(open, |copy| copy.open(open))?;
+        let mut bytes = Lookahead::new(Counted(stream, counter.clone()));
         let mut compression = None;
         let is_parquet = loop {
             match (magic::recognise(bytes.peek_until(magic::is_enough)?), compression) {
@@ -109,8 +117,9 @@ impl Source {
         path: &Path,
         declared: Option<Encoding>,
         counter: &ByteCounter,
+        copy: Option<&StreamCopy>,
     ) -> Result<Self, Problem> {
-        let source = Self::open(path, declared, counter)?;
+        let source = Self::open(path, declared, counter, copy)?;
         require(!source.is_parquet, Problem::ParquetAsText).map(|()| source)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use neardup::{Batch, Original, Verdict};
-use seen_records::escape::cell;
-use seen_records::{Chunk, Format};
+use anyhow::Result;
+use neardup::Original;
 
-use crate::commands::corpus::States;
+use crate::commands::corpus::Corpus;
 use crate::commands::matching;
+use crate::commands::stores::{Judged, Stores};
 use crate::files::OutputKind;
 
 /// No row of a log is longer than this, unless its ids are.
@@ -32,50 +32,25 @@ fn is_log(file: &mut dyn BufRead) -> io::Result<bool> {
     Ok(true)
 }
 
-/// The file and the line of each record.
-#[derive(Default)]
-pub struct Places {
-    files: Batch,
-    /// Each record's position in `files`, and its line.
-    places: Vec<(usize, u64)>,
-}
-
-impl Places {
-    pub fn push(&mut self, chunk: &Chunk<'_>) {
-        for record in chunk.records {
-            let file = if chunk.format() == Format::Files { &record.id } else { chunk.name };
-            if self.places.last().is_none_or(|&(last, _)| &self.files[last] != file) {
-                self.files.push(file);
-            }
-            self.places.push((self.files.len() - 1, record.line));
-        }
-    }
-
-    fn cells(&self, position: usize) -> String {
-        let (file, line) = self.places[position];
-        format!("{}\t{line}", cell(&self.files[file]))
-    }
-}
-
-/// Writes a row for each removed record. With `places`, a row also says where and why.
+/// Writes a row for each removed record. With `details`, a row also says where and why.
 pub fn write(
     log: &mut dyn Write,
-    verdicts: &[Verdict],
-    ids: &Batch,
-    states: &States,
-    places: Option<&Places>,
-) -> io::Result<()> {
-    for (position, verdict) in verdicts.iter().enumerate() {
-        let Some(duplicate) = verdict.duplicate() else { continue };
+    judged: &Judged,
+    corpus: &mut Corpus,
+    stores: &Stores,
+    details: bool,
+) -> Result<()> {
+    for (position, found) in (0..).zip(judged.duplicates()) {
+        let Some(duplicate) = found? else { continue };
         let (kept_id, kept) = match duplicate.of {
-            Original::InBatch(kept) => (&ids[kept], Some(kept)),
-            Original::InState(kept) => (states.record(kept).0, None),
+            Original::InBatch(kept) => (corpus.id(kept as u64)?, Some(kept as u64)),
+            Original::InState(kept) => (stores.record(kept)?.id, None),
         };
-        write!(log, "{}", matching::row(&ids[position], kept_id, duplicate.score))?;
-        if let Some(places) = places {
+        write!(log, "{}", matching::row(&corpus.id(position)?, &kept_id, duplicate.score))?;
+        if details {
             // A state knows its records only by their names.
-            let kept_place = kept.map_or("\t".into(), |kept| places.cells(kept));
-            write!(log, "\t{}\t{kept_place}\t{}", places.cells(position), duplicate.rule)?;
+            let kept_place = kept.map_or(Ok("\t".into()), |kept| corpus.place(kept))?;
+            write!(log, "\t{}\t{kept_place}\t{}", corpus.place(position)?, duplicate.rule)?;
         }
         writeln!(log)?;
     }

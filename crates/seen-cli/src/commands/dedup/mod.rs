@@ -1,23 +1,24 @@
 //! `seen dedup`.
 
 mod log;
-mod names;
 mod shards;
+mod state;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use neardup::State;
-use seen_records::Spool;
+use anyhow::{Context, Result};
+use seen_records::{Replay, Writing};
 
-use super::corpus::{Against, Corpus, States};
+use super::corpus::Corpus;
 use super::matching::{self, Matching};
+use super::memory::MemoryOption;
+use super::names::Names;
+use super::stores::{Against, Judged, Stores};
 use crate::files::{self, Destination, Force};
 use crate::input::{Paths, RecordInput};
 use crate::output::{self, Output};
 use crate::status;
-use log::{LOG, Places};
-use names::Names;
+use log::LOG;
 use shards::Shards;
 
 #[derive(clap::Args)]
@@ -49,6 +50,8 @@ pub struct Options {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
+    memory: MemoryOption,
+    #[command(flatten)]
     matching: Matching,
     #[command(flatten)]
     input: RecordInput,
@@ -59,56 +62,52 @@ pub fn run(options: &Options) -> Result<()> {
     let outputs = || options.state.iter().chain(&options.removed);
     files::check_apart(outputs(), named.iter().chain(&against.against))?;
     let (deduplicator, reader) = (matching.deduplicator()?, matching.reader(&options.input));
+    let memory = options.memory.shares()?;
     let inputs = reader.inputs(named)?;
     let plan_shards =
         |folder| Shards::plan(folder, &inputs, named, outputs().chain(&against.against), force);
     let shards = options.output_dir.as_deref().map(plan_shards).transpose()?;
     let state_file = options.state.as_deref().map(Destination::claim).transpose()?;
     let log = options.removed.as_deref().map(|path| force.claim(path, &LOG)).transpose()?;
-    let mut states = match &state_file {
-        Some(file) => States(vec![file.read(|file| State::read_from(file))?.unwrap_or_default()]),
-        None => against.open()?,
-    };
 
-    let mut spool = if shards.is_some() { Spool::for_shards()? } else { Spool::new()? };
-    let mut names = state_file.as_ref().map(|file| Names::new(file.folder()));
-    let mut places = options.details.then(Places::default);
-    let Corpus { texts, ids } = Corpus::read(&reader, &inputs, matching, |chunk| {
-        names.iter_mut().for_each(|names| names.push(chunk));
-        places.iter_mut().for_each(|places| places.push(chunk));
-        Ok(spool.push(chunk)?)
-    })?;
+    let writing = if shards.is_some() { Writing::Shards } else { Writing::OneFile };
+    let mut corpus =
+        Corpus::new(Replay::new(&reader, &inputs, writing, memory.for_inputs()), matching, memory);
+    if log.is_some() {
+        corpus.keep_ids();
+    }
+    if options.details {
+        corpus.keep_places();
+    }
 
-    states.warn_of_other_fields(&texts);
-    let (verdicts, added) = match (names, &mut states.0[..]) {
-        (Some(Names { names, .. }), [state]) => {
-            let len_before = state.len();
-            let verdicts = deduplicator.update(state, texts, |position| names[position].into())?;
-            (verdicts, Some(state.len() - len_before))
-        }
-        _ => (states.judge(&deduplicator, &texts)?, None),
-    };
-
-    // The state is written first and renamed last. So a full disk stops the run before any output,
+    // The state is written first and committed last. So a full disk stops the run before any output,
     // and a failed output leaves the state unchanged.
-    let new_state = state_file
-        .as_ref()
-        .map(|file| file.prepare(|file| states.0[0].write_to(file)))
-        .transpose()?;
-    let is_kept = |position: usize| verdicts[position].is_kept();
-    match shards {
-        Some(shards) => shards.write(spool, is_kept, force)?,
-        None => spool
-            .write_kept(is_kept, Output::new().into_record_writer())
-            .map_err(output::describe_writing)?,
+    let (stores, new_state, judged, added);
+    if let Some((path, file)) = options.state.as_ref().zip(state_file.as_ref()) {
+        let (store, prepared) = state::open(path, file, deduplicator)?;
+        (stores, new_state) = (Stores(vec![store]), prepared);
+        corpus.name_by(Names::new(file.folder()));
+        let (store, len_before) = (&stores.0[0], stores.0[0].len());
+        let verdicts = store.add_batch(&memory.for_judging(), |feed| corpus.feed(feed, &stores));
+        judged = Judged(vec![verdicts.map_err(|error| state::blame(error, file))?]);
+        added = Some(store.len() - len_before);
+    } else {
+        (stores, new_state, added) = (against.open(deduplicator)?, None, None);
+        judged = stores.judge(deduplicator, &mut corpus, &memory.for_judging())?;
     }
-    if let Some(log) = log {
-        log.replace(|file| log::write(file, &verdicts, &ids, &states, places.as_ref()))?;
-    }
-    new_state.map_or(Ok(()), |state| state.commit())?;
 
-    let kept = verdicts.iter().filter(|verdict| verdict.is_kept()).count();
-    let summary = matching::summary(verdicts.len(), kept);
+    write_kept(&corpus.replay, &judged, shards.as_ref(), force)?;
+    if let Some(log) = log {
+        log.replace(|file| log::write(file, &judged, &mut corpus, &stores, options.details))?;
+    }
+    if let Some(file) = &state_file {
+        stores.0[0].commit().with_context(|| file.name().to_owned())?;
+        drop(stores);
+        new_state.map_or(Ok(()), |state| state.commit())?;
+    }
+
+    let kept = judged.len() - judged.removed()?;
+    let summary = matching::summary(judged.len(), kept);
     status::report(&match added.map_or(0, |added| kept - added) {
         0 => summary,
         again => format!(
@@ -116,4 +115,28 @@ pub fn run(options: &Options) -> Result<()> {
         ),
     });
     Ok(())
+}
+
+fn write_kept(
+    replay: &Replay,
+    judged: &Judged,
+    shards: Option<&Shards>,
+    force: &Force,
+) -> Result<()> {
+    let mut duplicates = (0u64..).zip(judged.duplicates());
+    let is_kept = || {
+        let (position, found) = duplicates.next().expect("each record has a verdict");
+        if position.is_multiple_of(1 << 14) {
+            status::advance("writing", position, judged.len());
+        }
+        Ok(found?.is_none())
+    };
+    match shards {
+        Some(shards) => shards.write(replay, is_kept, force),
+        None => replay.write_kept(is_kept, Output::new().into_record_writer()).map_err(
+            |error: anyhow::Error| {
+                error.downcast().map_or_else(|other| other, output::describe_writing)
+            },
+        ),
+    }
 }

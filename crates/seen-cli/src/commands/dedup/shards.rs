@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use seen_records::{Input, Spool};
+use seen_records::{Input, Replay};
 
 use crate::files::{Force, OutputKind, resolve};
 
@@ -66,14 +66,16 @@ impl Shards {
     /// Writes the shards one at a time, since there may be more than can be open at once.
     pub fn write(
         &self,
-        mut spool: Spool,
-        is_kept: impl Fn(usize) -> bool,
+        replay: &Replay,
+        mut is_kept: impl FnMut() -> Result<bool>,
         force: &Force,
     ) -> Result<()> {
         for (input, path) in self.0.iter().enumerate() {
             let folder = path.parent().expect("a shard lies in a folder");
             fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-            force.claim(path, &SHARD)?.replace(|file| spool.write_shard(input, &is_kept, file))?;
+            force
+                .claim(path, &SHARD)?
+                .replace(|file| replay.write_shard(input, &mut is_kept, file))?;
         }
         Ok(())
     }

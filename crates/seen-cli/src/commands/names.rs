@@ -9,25 +9,26 @@ use seen_records::{Chunk, Format};
 ///
 /// A file is named by its path from the state's folder. So a batch is recognised when it is run again,
 /// however its path is spelt and wherever the two have been moved together.
+#[derive(Clone)]
 pub struct Names {
     state_folder: PathBuf,
-    pub names: Batch,
 }
 
 impl Names {
     pub fn new(state_folder: &Path) -> Self {
-        Self { state_folder: state_folder.into(), names: Batch::new() }
+        Self { state_folder: state_folder.into() }
     }
 
-    pub fn push(&mut self, chunk: &Chunk<'_>) {
-        let file = self.name_of_file(chunk.name);
+    pub fn of(&self, chunk: &Chunk<'_>) -> Batch {
+        let (file, mut names) = (self.name_of_file(chunk.name), Batch::new());
         for record in chunk.records {
             match (chunk.format(), record.is_numbered) {
-                (Format::Files, _) => self.names.push(&self.name_of_file(&record.id)),
-                (_, true) => self.names.push(&format!("{file}:{}", record.line)),
-                (_, false) => self.names.push(&record.id),
+                (Format::Files, _) => names.push(&self.name_of_file(&record.id)),
+                (_, true) => names.push(&format!("{file}:{}", record.line)),
+                (_, false) => names.push(&record.id),
             }
         }
+        names
     }
 
     fn name_of_file(&self, given: &str) -> String {
