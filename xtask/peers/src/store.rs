@@ -56,7 +56,7 @@ fn costs(path: &str, real: &[String], language: u32) -> Result<[f64; 6]> {
         TRIES / 10,
     )?;
     store.commit()?;
-    let committed = |index| {
+    let committed = |index: usize| {
         store.add("committed", &text(2 * index + 3 * TRIES + 1)).and_then(|_| store.commit())
     };
     Ok([

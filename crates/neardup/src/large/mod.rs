@@ -27,6 +27,8 @@ use std::io;
 
 use seen_core::parallel;
 
+use crate::compare::Setting;
+use crate::stages::effort::Effort;
 use crate::{Batch, Deduplicator, Error};
 pub(crate) use budget::Workshop;
 pub use budget::{Budget, Progress};
@@ -114,7 +116,7 @@ impl Deduplicator {
     ) -> Result<Verdicts, E> {
         let blame = |error| workshop.blame(error);
         let mut intake = Intake::Held(Batch::new(), Vec::new());
-        read(&mut |piece| intake.push(piece, workshop))?;
+        read(&mut |piece| intake.push(piece, workshop, self.setting))?;
         let sketches = match intake {
             Intake::Held(mut batch, preferences) => {
                 workshop.report("comparing", 0, 0);
@@ -150,8 +152,8 @@ impl Deduplicator {
 /// What the steps of the search have in common.
 struct Search<'a> {
     workshop: &'a Workshop,
-    setting: crate::compare::Setting,
-    effort: crate::stages::effort::Effort,
+    setting: Setting,
+    effort: Effort,
     order: &'a order::Order,
 }
 
@@ -165,7 +167,12 @@ impl<'a> Intake<'a> {
     /// Comparing a record takes at least this many times its bytes.
     const LEAST_WORK_FACTOR: u64 = 8;
 
-    fn push(&mut self, piece: Piece<'_>, workshop: &'a Workshop) -> Result<(), Error> {
+    fn push(
+        &mut self,
+        piece: Piece<'_>,
+        workshop: &'a Workshop,
+        setting: Setting,
+    ) -> Result<(), Error> {
         let needed = Self::LEAST_WORK_FACTOR
             * piece.texts.iter().map(|text| text.len()).max().unwrap_or(0) as u64;
         if needed > workshop.memory as u64 {
@@ -189,7 +196,7 @@ impl<'a> Intake<'a> {
         // What is held is sketched before it is let go, and that needs room too.
         if in_memory > workshop.memory / 4 * 3 || u32::try_from(batch.len()).is_err() {
             const AT_A_TIME: usize = 1 << 12;
-            let mut sketching = Box::new(Sketching::new(workshop));
+            let mut sketching = Box::new(Sketching::new(workshop, setting));
             for start in (0..batch.len()).step_by(AT_A_TIME) {
                 let positions = start..batch.len().min(start + AT_A_TIME);
                 let texts = Vec::from_iter(positions.clone().map(|position| &batch[position]));

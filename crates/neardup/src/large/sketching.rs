@@ -7,6 +7,7 @@ use seen_core::parallel;
 
 use super::order::{Order, preference_row};
 use super::{Checksum, Piece, Workshop};
+use crate::compare::Setting;
 use crate::scratch::{Row, Sorter, Tape};
 use crate::stages::effort::Effort;
 use crate::stages::rank::ShortRank;
@@ -51,6 +52,8 @@ impl EarlySketches {
 
 pub(super) struct Sketching<'a> {
     workshop: &'a Workshop,
+    /// This is false if only equal bytes count, so that no sketch is of use.
+    reads_tokens: bool,
     digests: Tape,
     sketches: Tape,
     early: EarlySketches,
@@ -68,10 +71,11 @@ pub(super) struct Sketches {
 }
 
 impl<'a> Sketching<'a> {
-    pub fn new(workshop: &'a Workshop) -> Self {
+    pub fn new(workshop: &'a Workshop, setting: Setting) -> Self {
         let (early, checksum, preferences) = Default::default();
         Self {
             workshop,
+            reads_tokens: setting != Setting::SameBytes,
             digests: workshop.tape(),
             sketches: workshop.tape(),
             early,
@@ -98,7 +102,12 @@ impl<'a> Sketching<'a> {
         let sketch = |sketcher: &mut Sketcher, text: &&str| {
             let digest = Digest::of(text);
             let known = digest.and_then(|digest| self.early.get(digest));
-            (digest, known.copied().unwrap_or_else(|| sketcher.sketch(text)))
+            (
+                digest,
+                known
+                    .copied()
+                    .unwrap_or_else(|| sketcher.sketch(if self.reads_tokens { text } else { "" })),
+            )
         };
         for (digest, sketch) in parallel::map(texts, || Sketcher::new(self.early.effort()), sketch)
         {
@@ -111,7 +120,7 @@ impl<'a> Sketching<'a> {
     }
 
     pub fn finish(self, keep: Keep) -> io::Result<Sketches> {
-        let Self { workshop, digests, sketches, early, checksum, preferences } = self;
+        let Self { workshop, digests, sketches, early, checksum, preferences, .. } = self;
         let order = match preferences {
             Some(preferences) => Order::by_preferences(workshop, preferences, checksum.records)?,
             None => Order::new(keep, checksum.records),

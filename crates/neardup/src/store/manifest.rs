@@ -23,7 +23,8 @@ const VERSIONS: [u64; 2] = [1, 1];
 pub(super) struct Header;
 
 impl Save for Header {
-    const KIND: Kind = Kind::new(9, "a deduplication state, as a store").with_relatives(&[State::KIND]);
+    const KIND: Kind =
+        Kind::new(9, "a deduplication state, as a store").with_relatives(&[State::KIND]);
 
     fn parameters(&self) -> Vec<u64> {
         VERSIONS.into()

@@ -14,6 +14,10 @@ use crate::{Chunk, Error, Format, Input, Problem, Record, RecordReader};
 /// Records are handed on when they have this many bytes, which is enough to share among threads.
 const CHUNK_BYTES: usize = 2 << 20;
 
+fn without_ending(line: &str) -> &str {
+    line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
+}
+
 /// What has been read so far, in all inputs.
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -85,7 +89,7 @@ impl<'a, E: From<Error>> Sink<'a, E> {
             for (number, line) in (first_number..).zip(lines) {
                 let fields = reader
                     .decode(encoding, line)
-                    .and_then(|text| parse(text.lines().next().unwrap_or_default(), number));
+                    .and_then(|text| parse(without_ending(&text), number));
                 if let Some(fields) = fields.transpose() {
                     self.push(fields, number, line)?;
                 }

@@ -20,6 +20,7 @@ use crate::output::{self, Output};
 use crate::status;
 use log::LOG;
 use shards::Shards;
+use state::Replacement;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -82,17 +83,17 @@ pub fn run(options: &Options) -> Result<()> {
 
     // The state is written first and committed last. So a full disk stops the run before any output,
     // and a failed output leaves the state unchanged.
-    let (stores, new_state, judged, added);
+    let (stores, replacement, judged, added);
     if let Some((path, file)) = options.state.as_ref().zip(state_file.as_ref()) {
         let (store, prepared) = state::open(path, file, deduplicator)?;
-        (stores, new_state) = (Stores(vec![store]), prepared);
+        (stores, replacement) = (Stores(vec![store]), prepared);
         corpus.name_by(Names::new(file.folder()));
         let (store, len_before) = (&stores.0[0], stores.0[0].len());
         let verdicts = store.add_batch(&memory.for_judging(), |feed| corpus.feed(feed, &stores));
         judged = Judged(vec![verdicts.map_err(|error| state::blame(error, file))?]);
         added = Some(store.len() - len_before);
     } else {
-        (stores, new_state, added) = (against.open(deduplicator)?, None, None);
+        (stores, replacement, added) = (against.open(deduplicator)?, Replacement::default(), None);
         judged = stores.judge(deduplicator, &mut corpus, &memory.for_judging())?;
     }
 
@@ -101,9 +102,9 @@ pub fn run(options: &Options) -> Result<()> {
         log.replace(|file| log::write(file, &judged, &mut corpus, &stores, options.details))?;
     }
     if let Some(file) = &state_file {
-        stores.0[0].commit().with_context(|| file.name().to_owned())?;
+        stores.0[0].commit().with_context(|| file.failure())?;
         drop(stores);
-        new_state.map_or(Ok(()), |state| state.commit())?;
+        replacement.commit()?;
     }
 
     let kept = judged.len() - judged.removed()?;
