@@ -116,3 +116,21 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("expiring", expiring.to_bytes()),
     ])
 }
+
+/// The text that the example store gets, besides the records of the first release's state.
+pub const LATER_TEXT: &str = "Ünïcode, 5 mg + €3.50 — 爲 ｶﾀｶﾅ ภาษาไทย 한국어 ذَهَبَ don't os.path 😀";
+
+/// Returns the bytes of a store that has both kinds of record, and one that was removed.
+///
+/// # Errors
+/// Fails if there is no temporary folder.
+#[cfg(not(target_family = "wasm"))]
+pub fn store() -> Result<Vec<u8>> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, include_bytes!("../golden/state.seen"))?;
+    let store = neardup::Store::open(&file, Deduplicator::new())?;
+    store.add("later", LATER_TEXT)?;
+    store.remove("text 2")?;
+    store.commit()?;
+    Ok(std::fs::read(&file)?)
+}

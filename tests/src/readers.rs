@@ -118,6 +118,18 @@ pub fn envelopes(bytes: &[u8]) -> usize {
         })
 }
 
+/// Tries bytes as a store's file, and uses whatever opens. Errors are expected, and only a panic is wrong.
+#[cfg(not(target_family = "wasm"))]
+pub fn store(bytes: &[u8]) {
+    let file = tempfile::NamedTempFile::new().expect("there is a temporary folder");
+    std::fs::write(&file, bytes).expect("there is room");
+    let Ok(store) = neardup::Store::open(&file, Deduplicator::new()) else { return };
+    for text in TEXTS {
+        _ = store.add("text 1", text);
+    }
+    _ = (store.remove("later"), store.ids().take(1000).count(), store.commit(), store.compact());
+}
+
 /// Makes both checksums right, so that the fields behind them are reached.
 pub fn reseal(bytes: &mut [u8]) {
     let checksum =

@@ -94,6 +94,24 @@ fn saved_indexes_and_states_find_their_texts() {
     }
 }
 
+/// The store's index rests on tokens and sketches, so this also fails if those change.
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn a_saved_store_finds_its_texts_and_is_written_alike() {
+    let [bytes] = golden!("store"; ".seen");
+    assert!(examples::store().unwrap() == bytes);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let store = neardup::Store::open(&file, Deduplicator::new()).unwrap();
+    let found = TEXTS
+        .into_iter()
+        .chain([examples::LATER_TEXT])
+        .map(|text| store.check(&format!("{text} ¿")).unwrap().map(|found| found.id));
+    assert!(found.eq(
+        [Some("text 1"), Some("text 1"), None, None, Some("later")].map(|id| id.map(String::from))
+    ));
+}
+
 #[test]
 fn fingerprints_of_every_scheme() {
     let own = [Features::WordsAndPairs, Features::CharNgrams(4), Features::WordNgrams(3)].map(

@@ -15,8 +15,8 @@ pub enum Error {
     /// The batch and the state together have 2^32 records or more.
     #[error("{0} records are too many; the limit is 2^32 - 1")]
     TooManyRecords(usize),
-    /// A large corpus has over 2^40 records.
-    #[error("the corpus has over 2^40 records, which is the limit")]
+    /// A large corpus has over 2^36 records.
+    #[error("the corpus has over 2^36 records, which is the limit")]
     CorpusTooLarge,
     /// The budget is too small for any run, or for the longest record.
     #[error(

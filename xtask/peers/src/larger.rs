@@ -75,8 +75,8 @@ pub fn run() -> Result<()> {
     let page = Vec::from_iter(template.split(' ').cycle().take(100));
     let short = |index: usize| translated(&real[index % real.len()], (index / real.len()) as u32);
     let long = |index: usize| {
-        // Three in ten are an earlier page with a sentence less.
-        let (page, skipped) = if index % 10 < 3 { ((index / 3) | 7, 1) } else { (index, 0) };
+        // Three in ten are another page with a sentence less.
+        let (page, skipped) = if index % 10 < 3 { (index + 3, 1) } else { (index, 0) };
         Vec::from_iter((35 * page..35 * page + 35).skip(skipped).map(short)).join(" ")
     };
     let flood = |index: usize| dedup::edited_page(&page, &mut Rng::with_seed(index as u64));

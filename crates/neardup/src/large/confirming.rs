@@ -5,7 +5,7 @@ use std::io;
 use seen_core::parallel;
 
 use super::Search;
-use super::pairing::{CandidateRow, from_candidate_row};
+use super::pairing::{CandidateRow, from_candidate_row, is_same_record};
 use super::texts::{TextReader, Texts};
 use super::verdicts::pack_reason;
 use crate::scratch::{Row, Tape};
@@ -24,13 +24,13 @@ pub(super) fn run(search: &Search<'_>, shortlists: Tape, texts: &Texts) -> io::R
         workshop.report("confirming", done, total);
         let mut rows: Vec<CandidateRow> =
             shortlists.by_ref().take(at_a_time).collect::<io::Result<_>>()?;
-        let last_record = rows[rows.len() - 1][0];
-        while let Some(row) = shortlists.next_if(|row| row[0] == last_record)? {
+        let last = rows[rows.len() - 1];
+        while let Some(row) = shortlists.next_if(|row| is_same_record(row, &last))? {
             rows.push(row);
         }
         done += rows.len() as u64;
 
-        let by_record = Vec::from_iter(rows.chunk_by(|a, b| a[0] == b[0]));
+        let by_record = Vec::from_iter(rows.chunk_by(is_same_record));
         let tools = || (Confirmer::new(search.setting), texts.reader());
         for found in parallel::map(&by_record, tools, |(confirmer, texts), rows| {
             confirm(search, confirmer, texts, rows)

@@ -20,8 +20,10 @@ use crate::stages::table::Table;
 
 /// A record's key in one table, its rank, and its signature.
 type TableRow = Row<10>;
-/// A record's rank with the id first, so that texts are wanted in order; a likeness; a candidate's rank.
-pub(super) type CandidateRow = Row<3>;
+/// These fields, packed: a record's id, so that texts are wanted in order; its priority; a likeness; and
+/// a candidate's rank.
+pub(super) type CandidateRow = Row<2>;
+const RANK_BITS: u32 = ShortRank::PRIORITY_BITS + ShortRank::ID_BITS;
 
 struct Carried<'a>(Signature, Option<&'a Parity>);
 
@@ -120,32 +122,48 @@ fn first_rows(
     Ok(rows)
 }
 
+#[inline]
 fn candidate_row(
     record: ShortRank,
     Candidate { likeness, rank }: Candidate<ShortRank>,
 ) -> CandidateRow {
-    [record.0.rotate_right(ShortRank::ID_BITS), (u8::MAX - likeness.0).into(), rank.0]
+    let record = record.id() << ShortRank::PRIORITY_BITS | record.0 >> ShortRank::ID_BITS;
+    let packed =
+        (u128::from(record) << u8::BITS | u128::from(likeness.0)) << RANK_BITS | u128::from(rank.0);
+    [(packed >> u64::BITS) as u64, packed as u64]
 }
 
-pub(super) fn from_candidate_row(
-    [record, unlikeness, rank]: CandidateRow,
-) -> (ShortRank, Candidate<ShortRank>) {
-    let candidate =
-        Candidate { likeness: Likeness(u8::MAX - unlikeness as u8), rank: ShortRank(rank) };
-    (ShortRank(record.rotate_left(ShortRank::ID_BITS)), candidate)
+#[inline]
+pub(super) fn from_candidate_row([high, low]: CandidateRow) -> (ShortRank, Candidate<ShortRank>) {
+    let mut packed = u128::from(high) << u64::BITS | u128::from(low);
+    let [rank, likeness, priority, id] =
+        [RANK_BITS, u8::BITS, ShortRank::PRIORITY_BITS, ShortRank::ID_BITS].map(|bits| {
+            let field = packed as u64 & ((1 << bits) - 1);
+            packed >>= bits;
+            field
+        });
+    (
+        ShortRank(priority << ShortRank::ID_BITS | id),
+        Candidate { likeness: Likeness(likeness as u8), rank: ShortRank(rank) },
+    )
+}
+
+#[inline]
+pub(super) fn is_same_record(a: &CandidateRow, b: &CandidateRow) -> bool {
+    (a[0] ^ b[0]) >> (u64::BITS - ShortRank::ID_BITS) == 0
 }
 
 /// Returns the rows of the candidates that are shortlisted, in order, and visits the ranks in them.
 fn shortlist(
     search: &Search<'_>,
-    candidates: Sorter<3>,
+    candidates: Sorter<2>,
     mut visit: impl FnMut(ShortRank) -> io::Result<()>,
 ) -> io::Result<Tape> {
     let (mut candidates, mut shortlists) = (candidates.sorted()?, search.workshop.tape());
     while let Some(first) = candidates.next().transpose()? {
         let ((record, candidate), mut shortlist) = (from_candidate_row(first), Shortlist::EMPTY);
         shortlist.offer(candidate);
-        while let Some(row) = candidates.next_if(|row| row[0] == first[0])? {
+        while let Some(row) = candidates.next_if(|row| is_same_record(row, &first))? {
             shortlist.offer(from_candidate_row(row).1);
         }
         visit(record)?;

@@ -213,7 +213,9 @@ impl<const WORDS: usize> Sorted<WORDS> {
 
     #[inline(always)]
     fn play(&self, a: Contender, b: Contender) -> Contender {
-        let a_wins = if a.lead == b.lead { self.wins_tie(a.run, b.run) } else { a.lead < b.lead };
+        // Short rows with equal leads are equal, unless one is the mark of a run that has ended.
+        let is_tie = a.lead == b.lead && (WORDS > 2 || a.lead == u128::MAX);
+        let a_wins = if is_tie { self.wins_tie(a.run, b.run) } else { a.lead < b.lead };
         Contender {
             lead: select_unpredictable(a_wins, a.lead, b.lead),
             run: select_unpredictable(a_wins, a.run, b.run),

@@ -27,7 +27,7 @@ pub(crate) struct Rank {
 }
 
 /// Records with more tokens than this are equally full, so that a priority fits in a [`ShortRank`].
-const MOST_TOKENS: usize = (1 << (u64::BITS - ShortRank::ID_BITS)) - 1;
+const MOST_TOKENS: usize = (1 << ShortRank::PRIORITY_BITS) - 1;
 
 impl Rank {
     pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
@@ -45,8 +45,10 @@ impl Rank {
 pub(crate) struct ShortRank(pub u64);
 
 impl ShortRank {
-    pub const ID_BITS: u32 = 40;
-    /// There are this many ids, which is over a trillion.
+    /// Two ranks of these bits and a likeness fit in two words.
+    pub const PRIORITY_BITS: u32 = 24;
+    pub const ID_BITS: u32 = 36;
+    /// There are this many ids, which is 68 billion.
     pub const IDS: u64 = 1 << Self::ID_BITS;
 
     pub fn new(Rank { priority, id }: Rank) -> Self {

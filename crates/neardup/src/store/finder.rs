@@ -6,7 +6,7 @@ use seen_core::memory::prefetch;
 use seen_core::parts::is_blank;
 
 use super::contents::Contents;
-use super::index::Index;
+use super::index::{Index, Query};
 use super::record::{Content, Record, hash, id_key};
 use super::run::{Entry, Shelf};
 use crate::compare::Setting;
@@ -45,7 +45,7 @@ pub(super) struct Finder {
     pub sketcher: Sketcher,
     confirmer: Confirmer,
     featured: FeaturedJudge,
-    neighbours: Vec<Entry>,
+    neighbours: Vec<(Query, Entry)>,
 }
 
 impl Finder {
@@ -129,36 +129,23 @@ impl Finder {
         sketch: &Sketch,
         is_featured: bool,
     ) -> Result<Vec<(u64, Content<'a>)>, FormatError> {
+        let queries = Vec::from_iter(self.tables.iter().filter_map(|&table| {
+            let key = table.key(&sketch.signature, sketch.tokens_hash)?;
+            Some(Query { shelf: Shelf::of(table, is_featured), table, key })
+        }));
         // All neighbours are listed before any is read, so that they are fetched at once.
         self.neighbours.clear();
-        let keys = self
-            .tables
-            .iter()
-            .filter_map(|&table| Some((table, table.key(&sketch.signature, sketch.tokens_hash)?)));
-        let places = Vec::from_iter(keys.map(|(table, key)| {
-            let start = self.neighbours.len();
-            view.index.neighbours(
-                Shelf::of(table, is_featured),
-                table,
-                key,
-                view.effort.neighbours,
-                &mut self.neighbours,
-            );
-            for &(_, offset) in &self.neighbours[start..] {
-                let head = view.contents.bytes_at(offset).as_ptr();
-                [0, 64, 128].into_iter().for_each(|line| prefetch(head.wrapping_add(line)));
-            }
-            (table, key, start..self.neighbours.len())
-        }));
+        view.index.neighbours(&queries, view.effort.neighbours, |query, entry| {
+            let head = view.contents.bytes_at(entry.1).as_ptr();
+            [0, 64, 128].into_iter().for_each(|line| prefetch(head.wrapping_add(line)));
+            self.neighbours.push((query, entry));
+        });
 
         let (screen, mut shortlist) = (Screen::new(self.setting), Shortlist::EMPTY);
-        for (table, key, place) in places {
-            for &(other_key, rank) in &self.neighbours[place] {
-                let other = Record::read_sketch(view.contents.bytes_at(rank))?;
-                if let Some(likeness) = screen.neighbours(table, [key, other_key], [sketch, &other])
-                {
-                    shortlist.offer(Candidate { likeness, rank });
-                }
+        for &(Query { table, key, .. }, (other_key, rank)) in &self.neighbours {
+            let other = Record::read_sketch(view.contents.bytes_at(rank))?;
+            if let Some(likeness) = screen.neighbours(table, [key, other_key], [sketch, &other]) {
+                shortlist.offer(Candidate { likeness, rank });
             }
         }
         shortlist

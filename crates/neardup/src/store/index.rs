@@ -1,9 +1,11 @@
 //! The runs and the latest entries, as one index.
 
 use std::collections::BTreeSet;
+use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use itertools::{Either, Itertools};
+use seen_core::memory::prefetch;
 
 use super::run::{Entry, Run, SavedEntry, Shelf, decode};
 use crate::stages::table::Table;
@@ -15,9 +17,39 @@ pub(super) struct Index {
     pub latest: Vec<BTreeSet<Entry>>,
 }
 
-/// Splits a shelf into the entries with a key up to this one, and the others.
-fn split_after(shelf: &[SavedEntry], key: u64) -> (&[SavedEntry], &[SavedEntry]) {
-    shelf.split_at(shelf.partition_point(|entry| decode(entry).0 <= key))
+/// A binary search for the first entry of a shelf whose key is above some key.
+struct Search<'a> {
+    entries: &'a [SavedEntry],
+    key: u64,
+    /// That entry is among the `len` after `start`, or just beyond them.
+    start: usize,
+    len: usize,
+}
+
+/// Runs searches in step. Each waits for memory at nearly every step, and so they wait together.
+fn search_together(searches: &mut [Search<'_>]) {
+    while searches.iter().any(|search| search.len > 0) {
+        for Search { entries, key, start, len } in
+            searches.iter_mut().filter(|search| search.len > 0)
+        {
+            let half = *len / 2;
+            let is_beyond = decode(&entries[*start + half]).0 <= *key;
+            (*start, *len) = select_unpredictable(
+                is_beyond,
+                (*start + half + 1, *len - half - 1),
+                (*start, half),
+            );
+            prefetch(entries.as_ptr().wrapping_add(*start + *len / 2));
+        }
+    }
+}
+
+/// A key in one table of the search, and the shelf for that table.
+#[derive(Clone, Copy)]
+pub(super) struct Query {
+    pub shelf: Shelf,
+    pub table: Table,
+    pub key: u64,
 }
 
 impl Index {
@@ -60,35 +92,41 @@ impl Index {
         self.range(shelf, keys).filter(self.liveness())
     }
 
-    /// Appends the entries in a key's bucket that are nearest to it, up to `reach` on each side. They
-    /// do not depend on how the entries are divided into runs.
-    pub fn neighbours(
-        &self,
-        shelf: Shelf,
-        table: Table,
-        key: u64,
-        reach: usize,
-        found: &mut Vec<Entry>,
-    ) {
-        let (start, is_live) = (found.len(), self.liveness());
-        let mut gather = |side: &mut dyn Iterator<Item = Entry>| {
-            found.extend(
-                side.take_while(|entry| table.bucket(entry.0) == table.bucket(key))
-                    .filter(&is_live)
-                    .take(reach),
-            );
+    /// Visits each query with the entries of its bucket that are nearest to its key, up to `reach` on each
+    /// side. They do not depend on how the entries are divided into runs.
+    pub fn neighbours(&self, queries: &[Query], reach: usize, mut visit: impl FnMut(Query, Entry)) {
+        let search = |query: &Query, run| {
+            let entries = Run::shelf(run, query.shelf);
+            Search { entries, key: query.key, start: 0, len: entries.len() }
         };
-        for (before, after) in self.runs.iter().map(|run| split_after(run.shelf(shelf), key)) {
-            gather(&mut before.iter().rev().map(decode));
-            gather(&mut after.iter().map(decode));
-        }
-        let latest = &self.latest[shelf.0];
-        gather(&mut latest.range(..(key, u64::MAX)).rev().copied());
-        gather(&mut latest.range((key, u64::MAX)..).copied());
+        let mut searches = Vec::with_capacity(queries.len() * self.runs.len());
+        searches.extend(
+            queries.iter().flat_map(|query| self.runs.iter().map(move |run| search(query, run))),
+        );
+        search_together(&mut searches);
 
-        found[start..].sort_unstable();
-        let middle = start + found[start..].partition_point(|entry| entry.0 <= key);
-        found.truncate(middle + reach);
-        found.drain(start..middle.saturating_sub(reach).max(start));
+        let (mut searches, mut found, is_live) = (searches.iter(), Vec::new(), self.liveness());
+        for &query @ Query { shelf, table, key } in queries {
+            let mut gather = |side: &mut dyn Iterator<Item = Entry>| {
+                let in_bucket = side.take_while(|entry| table.bucket(entry.0) == table.bucket(key));
+                found.extend(in_bucket.filter(&is_live).take(reach));
+            };
+            for search in searches.by_ref().take(self.runs.len()) {
+                let (before, after) = search.entries.split_at(search.start);
+                gather(&mut before.iter().rev().map(decode));
+                gather(&mut after.iter().map(decode));
+            }
+            let latest = &self.latest[shelf.0];
+            gather(&mut latest.range(..(key, u64::MAX)).rev().copied());
+            gather(&mut latest.range((key, u64::MAX)..).copied());
+
+            found.sort_unstable();
+            let middle = found.partition_point(|entry| entry.0 <= key);
+            found.truncate(middle + reach);
+            found
+                .drain(..)
+                .skip(middle.saturating_sub(reach))
+                .for_each(|entry| visit(query, entry));
+        }
     }
 }

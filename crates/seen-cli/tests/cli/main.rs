@@ -4,6 +4,8 @@
 mod corpora;
 mod faults;
 mod keys;
+#[cfg(target_os = "linux")]
+mod memory;
 mod misreading;
 mod outputs;
 #[cfg(feature = "parquet")]
