@@ -3,7 +3,9 @@
 
 use std::path::Path;
 
-use seen_records::{Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Replay, Writing};
+use seen_records::{
+    Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Replay, Writing,
+};
 
 const FORMATS: [Option<Format>; 6] = [
     None,

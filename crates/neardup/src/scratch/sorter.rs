@@ -1,7 +1,8 @@
 //! An external merge sort of rows.
 //!
-//! The libraries for this take each row through a serialiser, leave named files behind after a kill,
-//! and hold every run until the merge ends. This one reuses a run's room as it reads it.
+//! Of the libraries for this, extsort is about as quick but leaves its files behind after a kill, and
+//! grenad takes several times as long. Both hold every run until the merge ends, whereas this one reuses
+//! a run's room as it reads it.
 
 use std::hint::select_unpredictable;
 use std::io;

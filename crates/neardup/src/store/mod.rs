@@ -140,7 +140,12 @@ impl Store {
         path: impl AsRef<Path>,
         deduplicator: Deduplicator,
     ) -> Result<Self, Error> {
-        let file = File::open(path)?;
+        let mut file = File::open(path)?;
+        if !file.metadata()?.is_file() {
+            // A pipe cannot be mapped.
+            let mut source = std::mem::replace(&mut file, tempfile::tempfile()?);
+            std::io::copy(&mut source, &mut file)?;
+        }
         // An empty file is more likely a mistake than a store.
         let contents = if file.metadata()?.len() > 0 && holds_state(&file)? {
             let (state, folder) = (rebuild::read_state(&file)?, std::env::temp_dir());

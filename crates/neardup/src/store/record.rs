@@ -71,7 +71,7 @@ impl<'a> Record<'a> {
         let kind = if matches!(self.content, Content::Featured(_)) { FEATURED } else { 0 };
         let content_len = self.len() - (HEAD_LEN + self.id.len()) as u64;
         let put = |bytes: &mut Vec<u8>, words: &[u64]| {
-            bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()))
+            bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
         };
         put(bytes, &[0, self.number, self.id.len() as u64, content_len | kind]);
         bytes.extend(signature.0);

@@ -230,7 +230,7 @@ fn damage_is_refused_or_changes_nothing() {
                 assert!(
                     (0..3)
                         .all(|number| match_in(&store, &text(number)) == Some(number.to_string()))
-                )
+                );
             })
             .is_ok()
     };

@@ -20,10 +20,15 @@ pub struct Against {
 impl Against {
     pub fn open(&self, deduplicator: Deduplicator) -> Result<Stores> {
         let open = |path: &PathBuf| {
-            let store = is_store(path).and_then(|_| Ok(Store::open_read_only(path, deduplicator)?));
-            store.with_context(|| path.display().to_string())
+            // A pipe can be read only once.
+            if path.is_file() {
+                is_store(path)?;
+            }
+            anyhow::Ok(Store::open_read_only(path, deduplicator)?)
         };
-        self.against.iter().map(open).collect::<Result<_>>().map(Stores)
+        let stores =
+            self.against.iter().map(|path| open(path).with_context(|| path.display().to_string()));
+        stores.collect::<Result<_>>().map(Stores)
     }
 }
 

@@ -116,6 +116,8 @@ fn a_state_that_a_program_has_open_is_refused() {
     store.commit().unwrap();
     shell.fails("echo other | seen dedup --state s", "s: another writer has the store open");
     shell.prints("echo 'A LINE' | seen near --against s", "1\tfirst\t1.000\n");
+    shell
+        .prints("echo 'A LINE' > a; cat s | seen near a --against /dev/stdin", "1\tfirst\t1.000\n");
 }
 
 #[test]
@@ -129,6 +131,7 @@ fn a_state_of_the_first_release_migrates_only_after_a_whole_run() {
     shell.fails("echo new | seen dedup --state s > /dev/full", "No space left");
     assert!(!shell.run("ulimit -c 0 -f 3; echo new | seen dedup --state s").status.success());
     shell.prints("seen dedup old --against s && cmp s before", "");
+    shell.prints("cat s | seen dedup old --against /dev/stdin", "");
     shell.prints("echo new | seen dedup old - --state s && ! cmp -s s before", "new\n");
     shell.prints("echo NEW | seen dedup old - --state s", "");
 }
