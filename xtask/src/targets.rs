@@ -35,6 +35,8 @@ fn test(shell: &Shell, cargo: &Path, target: &str) -> Result<()> {
         shell,
         "{cargo} test --quiet --locked --all-features --lib --tests {packages...} --target {target}"
     )
+    // This test starts its own program again, which an emulator cannot do.
+    .args(["--", "--skip", "a_hundred_kills"])
     .run()?)
 }
 

@@ -328,7 +328,8 @@ fn a_hundred_kills_lose_nothing_that_was_committed() {
         let store = Store::open_read_only(&path, DEFAULT).unwrap();
         store.verify().unwrap();
         let ids = ids(&store);
-        assert!(ids[0] == "kept-by-version-1.txt:1" && (migrates || committed.is_some()));
+        assert_eq!(ids[0], "kept-by-version-1.txt:1");
+        assert!(migrates || committed.is_some(), "the writer did not start");
         for number in committed.into_iter().flat_map(|last| 0..last) {
             assert_eq!(
                 ids.contains(&number.to_string()),
