@@ -106,7 +106,7 @@ fn main() -> ExitCode {
         let message = message
             + match error.downcast_ref() {
                 Some(neardup::Error::Budget { .. }) => {
-                    "; raise --memory, of which they get three quarters"
+                    "; raise --memory, of which they get three quarters of all above 12 MiB"
                 }
                 Some(neardup::Error::Scratch { .. }) => "; TMPDIR says where scratch files go",
                 _ => "",
