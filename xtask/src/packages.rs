@@ -174,7 +174,8 @@ fn use_alone(shell: &Shell, path: &Path, library: &str, source: &str) -> Result<
 
 fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
     let (root, project) = (shell.current_dir(), scratch.join("outside"));
-    shell.set_var("CARGO_TARGET_DIR", root.join("target/outside"));
+    // In a folder that is kept, `cargo install --git` would reuse what it built from an earlier commit.
+    shell.set_var("CARGO_TARGET_DIR", scratch.join("target"));
     let install = |source: &[&str]| -> Result<()> {
         cmd!(shell, "cargo install --quiet --force --debug --root {scratch} {source...}").run()?;
         ensure!(
