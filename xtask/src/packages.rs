@@ -207,7 +207,7 @@ fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
     .run()?;
     let unpacked = |name: &str| scratch.join(format!("{name}-{VERSION}")).display().to_string();
     for name in LIBRARIES.iter().chain(&["seen-cli"]) {
-        cmd!(shell, "tar -xzf {root}/target/outside/package/{name}-{VERSION}.crate -C {scratch}")
+        cmd!(shell, "tar -xzf {scratch}/target/package/{name}-{VERSION}.crate -C {scratch}")
             .run()?;
     }
     let patches = LIBRARIES.map(|name| format!("{name} = {{ path = '{}' }}\n", unpacked(name)));
