@@ -105,9 +105,7 @@ fn main() -> ExitCode {
         let message = outermost.map_or_else(|| with_causes(&error), input::describe);
         let message = message
             + match error.downcast_ref() {
-                Some(neardup::Error::Budget { .. }) => {
-                    "; raise --memory, of which they get three quarters of all above 12 MiB"
-                }
+                Some(neardup::Error::Budget { .. }) => commands::memory::ADVICE,
                 Some(neardup::Error::Scratch { .. }) => "; TMPDIR says where scratch files go",
                 _ => "",
             };

@@ -10,6 +10,9 @@ use crate::status;
 const FIXED: u64 = 12 << 20;
 const LEAST: u64 = FIXED + Budget::LEAST_MEMORY;
 
+/// This follows the library's error, whose figures are those of [`Memory::for_judging`].
+pub const ADVICE: &str = "; raise --memory, of which they get three quarters of all above 12 MiB";
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct MemoryOption {

@@ -8,7 +8,7 @@ pub mod filter;
 pub mod fingerprint;
 mod grouping;
 mod matching;
-mod memory;
+pub mod memory;
 mod names;
 pub mod near;
 mod overview;
