@@ -31,6 +31,12 @@ pub enum Error {
     /// A corpus was read twice, and was not the same.
     #[error("the corpus has changed since it was first read")]
     Changed,
+    /// Two records of a distributed corpus have this id.
+    #[error("two records have the id {}", .0.escape_ascii())]
+    RepeatedId(Vec<u8>),
+    /// The text of the record with this id, in a distributed corpus, is not UTF-8.
+    #[error("the text with the id {} is not UTF-8", .0.escape_ascii())]
+    NotUtf8(Vec<u8>),
     /// A scratch file could not be made, written or read, as when its disk is full.
     #[error("cannot use a scratch file in {}: {source}", folder.display())]
     Scratch {

@@ -10,7 +10,7 @@ use seen_core::parallel;
 use crate::compare::Setting;
 use crate::stages::confirm::{Confirmer, Link};
 use crate::stages::effort::Effort;
-use crate::stages::pair::{Entry, Shortlist, pair};
+use crate::stages::pair::{Entry, Pairer, Shortlist};
 use crate::stages::parity::Parity;
 use crate::stages::rank::{Rank, RecordId, ShortRank};
 use crate::stages::resolve::{Records, Resolver};
@@ -185,6 +185,7 @@ impl<'a> Corpus<'a> {
         let new_buffers = || [(); 2].map(|()| memory::with_capacity(self.ranks.len()));
         parallel::map(&shares, new_buffers, |[keyed, sorted], tables| {
             for &table in *tables {
+                parallel::stop_point();
                 self.sort_by_key(table, keyed, sorted);
                 self.pair_sorted(table, sorted, &shortlists);
             }
@@ -193,12 +194,6 @@ impl<'a> Corpus<'a> {
     }
 
     fn pair_sorted(&self, table: Table, sorted: &[Keyed], shortlists: &[SharedShortlist]) {
-        let entries = sorted.iter().enumerate().map(|(place, &(key, rank))| {
-            if let Some((_, later)) = sorted.get(place + AHEAD) {
-                prefetch(&self.signatures[later.index()]);
-            }
-            Entry { key, rank, sketch: self.sketch_of(rank) }
-        });
         // Few records get a candidate, so their shortlists are fetched only then, some at a time.
         let mut offers = Vec::with_capacity(CHUNK);
         let deliver = |offers: &mut Vec<(ShortRank, _)>| {
@@ -209,13 +204,19 @@ impl<'a> Corpus<'a> {
                     .offer(candidate);
             }
         };
-        pair(table, entries, Screen::new(self.setting), self.effort, |record, candidate| {
-            if offers.len() == CHUNK {
-                deliver(&mut offers);
+        let mut pairer = Pairer::new(table, Screen::new(self.setting), self.effort);
+        for (place, &(key, rank)) in sorted.iter().enumerate() {
+            if let Some((_, later)) = sorted.get(place + AHEAD) {
+                prefetch(&self.signatures[later.index()]);
             }
-            prefetch(&shortlists[record.index()]);
-            offers.push((record, candidate));
-        });
+            pairer.push(Entry { key, rank, sketch: self.sketch_of(rank) }, |record, candidate| {
+                if offers.len() == CHUNK {
+                    deliver(&mut offers);
+                }
+                prefetch(&shortlists[record.index()]);
+                offers.push((record, candidate));
+            });
+        }
         deliver(&mut offers);
     }
 
@@ -296,6 +297,7 @@ impl<'a> Corpus<'a> {
                 for members in *components {
                     resolver.start_component();
                     removals.extend(members.iter().filter_map(|&(_, rank)| {
+                        parallel::stop_point();
                         let Ok(removal) =
                             resolver.decide(rank, links_of(rank.index()), &mut &*self);
                         Some((rank, removal?))

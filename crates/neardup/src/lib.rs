@@ -3,6 +3,7 @@
 mod batch;
 mod compare;
 mod deduplicator;
+pub mod distributed;
 mod error;
 mod explain;
 mod in_memory;

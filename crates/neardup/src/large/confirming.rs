@@ -7,9 +7,8 @@ use seen_core::parallel;
 use super::Search;
 use super::pairing::{CandidateRow, from_candidate_row, is_same_record};
 use super::texts::{TextReader, Texts};
-use super::verdicts::pack_reason;
 use crate::scratch::{Row, Tape};
-use crate::stages::confirm::Confirmer;
+use crate::stages::confirm::{Confirmer, pack_reason};
 
 /// A record's rank, the rank of one that it matches, and the reason.
 pub(super) type LinkRow = Row<3>;

@@ -11,7 +11,7 @@ use super::Search;
 use super::sketching::{SketchRow, signature_in};
 use super::texts::Wanted;
 use crate::scratch::{Row, Sorted, Sorter, Tape};
-use crate::stages::pair::{Candidate, Entry, Shortlist, pair};
+use crate::stages::pair::{Candidate, Entry, Pairer, Shortlist};
 use crate::stages::parity::Parity;
 use crate::stages::rank::ShortRank;
 use crate::stages::screen::{Likened, Likeness, Screen};
@@ -53,34 +53,28 @@ pub(super) fn run(
     let (mut candidates, mut most_candidate_bytes) = (workshop.sorter(), corpus_bytes / 2);
     let mut rows = first_rows(search, tables.first().copied(), sketches, copies)?;
     for (index, &table) in tables.iter().enumerate() {
-        let mut sorted = std::mem::replace(&mut rows, workshop.sorter()).sorted()?;
-        let (mut done, mut reading, mut writing) = (index as u64 * order.len(), Ok(()), Ok(()));
-        let mut next_entry = || -> io::Result<_> {
-            let Some(mut row): Option<TableRow> = sorted.next().transpose()? else {
-                return Ok(None);
-            };
+        let sorted = std::mem::replace(&mut rows, workshop.sorter()).sorted()?;
+        let mut pairer = Pairer::new(table, Screen::new(setting), effort);
+        for (done, row) in (index as u64 * order.len()..).zip(sorted) {
+            let mut row: TableRow = row?;
             workshop.step("pairing", done, tables.len() as u64 * order.len());
-            done += 1;
             let (key, rank, signature) = (row[0], ShortRank(row[1]), signature_in(&row));
             if let Some(next_key) = tables.get(index + 1).and_then(|next| next.key(&signature, 0)) {
                 row[0] = next_key;
                 rows.push(row)?;
             }
             let parity = effort.takes_parity().then(|| &parities[&rank.id()]);
-            Ok(Some(Entry { key, rank, sketch: Carried(signature, parity) }))
-        };
-        let entries = std::iter::from_fn(|| {
-            next_entry().unwrap_or_else(|error| {
-                reading = Err(error);
-                None
-            })
-        });
-        pair(table, entries, Screen::new(setting), effort, |record, candidate| {
-            if writing.is_ok() {
-                writing = candidates.push(candidate_row(record, candidate));
-            }
-        });
-        reading.and(writing)?;
+            let mut writing = Ok(());
+            pairer.push(
+                Entry { key, rank, sketch: Carried(signature, parity) },
+                |record, candidate| {
+                    if writing.is_ok() {
+                        writing = candidates.push(candidate_row(record, candidate));
+                    }
+                },
+            );
+            writing?;
+        }
 
         // Most candidates are found in several tables, or are not good enough for a shortlist.
         if candidates.bytes_written() > most_candidate_bytes {

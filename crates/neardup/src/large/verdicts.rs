@@ -5,24 +5,14 @@ use std::sync::Arc;
 
 use super::Workshop;
 use crate::scratch::{Row, Scratch, Tape};
-use crate::{Duplicate, Error, Original, Rule, Verdict};
+use crate::stages::confirm::{pack_reason, unpack_reason};
+use crate::{Duplicate, Error, Original, Verdict};
 
 /// A removed record's position, its original, and the reason.
 pub(crate) type RemovalRow = Row<3>;
 
 /// This bit of an original says that it is in a state.
 const IN_STATE: u64 = 1 << 63;
-const MATCHING_RULES: [Rule; 3] = [Rule::Copy, Rule::FewChanges, Rule::SharedSubject];
-
-pub(super) fn pack_reason(score: f32, rule: Rule) -> u64 {
-    let rule =
-        MATCHING_RULES.iter().position(|&matching| matching == rule).expect("the records match");
-    (rule as u64) << 32 | u64::from(score.to_bits())
-}
-
-pub(super) fn unpack_reason(reason: u64) -> (f32, Rule) {
-    (f32::from_bits(reason as u32), MATCHING_RULES[(reason >> 32) as usize])
-}
 
 pub(super) fn removal_row(position: u64, Duplicate { of, score, rule }: Duplicate) -> RemovalRow {
     let original = match of {

@@ -16,7 +16,7 @@ pub(crate) struct Link<R> {
     pub rule: Rule,
 }
 
-impl<R: Copy + Ord> Link<R> {
+impl<R: Clone + Ord> Link<R> {
     /// Returns the same link, with its record named in another way.
     pub fn map<S>(self, rename: impl FnOnce(R) -> S) -> Link<S> {
         Link { to: rename(self.to), score: self.score, rule: self.rule }
@@ -24,8 +24,21 @@ impl<R: Copy + Ord> Link<R> {
 
     /// Returns the link with the highest score, and among equals that to the best rank.
     pub fn best(links: impl Iterator<Item = Self>) -> Option<Self> {
-        links.max_by_key(|link| (link.score.to_bits(), Reverse(link.to)))
+        links.max_by_key(|link| (link.score.to_bits(), Reverse(link.to.clone())))
     }
+}
+
+const MATCHING_RULES: [Rule; 3] = [Rule::Copy, Rule::FewChanges, Rule::SharedSubject];
+
+/// Returns a match's score and rule in one word.
+pub(crate) fn pack_reason(score: f32, rule: Rule) -> u64 {
+    let rule =
+        MATCHING_RULES.iter().position(|&matching| matching == rule).expect("the records match");
+    (rule as u64) << 32 | u64::from(score.to_bits())
+}
+
+pub(crate) fn unpack_reason(reason: u64) -> (f32, Rule) {
+    (f32::from_bits(reason as u32), MATCHING_RULES[(reason >> 32) as usize])
 }
 
 /// Confirms candidates, in buffers that are kept from one record to the next.

@@ -10,7 +10,7 @@
 //! Of the corpus, a stage knows only the [`effort`] that follows from its size. None holds more than
 //! a bounded window of its input, or keeps anything from one group to the next. A runner only sorts,
 //! groups and joins their rows, so the verdicts are the same however it shares the groups out.
-//! `in_memory` and `large` are such runners.
+//! `in_memory`, `large` and `distributed` are such runners.
 //!
 //! The stages name a record by its [`Rank`](rank::Rank), which holds its 64-bit id. They only
 //! ever compare ranks, so a runner may pass any type `R` that sorts as the ranks do.
@@ -25,6 +25,3 @@ pub(crate) mod screen;
 pub(crate) mod signature;
 pub(crate) mod sketch;
 pub(crate) mod table;
-
-#[cfg(test)]
-mod tests;

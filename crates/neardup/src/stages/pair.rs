@@ -3,7 +3,7 @@
 //! Only a record of a better rank can stand for another, so the others are looked past. That links
 //! a flood of any size into one tree, while each record has the same few neighbours in any corpus.
 
-use std::cmp::Reverse;
+use std::cmp::{Reverse, max, min};
 
 use super::effort::Effort;
 use super::screen::{Likened, Likeness, Screen};
@@ -25,20 +25,23 @@ pub(crate) struct Candidate<R> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shortlist<R>([Option<Candidate<R>>; SHORTLISTED]);
 
-impl<R: Copy + Ord> Shortlist<R> {
-    pub const EMPTY: Self = Self([None; SHORTLISTED]);
+impl<R: Ord> Shortlist<R> {
+    pub const EMPTY: Self = Self([const { None }; SHORTLISTED]);
 
     #[inline]
     pub fn offer(&mut self, candidate: Candidate<R>) {
-        let merit =
-            |entry: Option<Candidate<R>>| entry.map(|entry| (entry.likeness, Reverse(entry.rank)));
+        let beats = |entry: &Option<Candidate<R>>| {
+            entry.as_ref().is_none_or(|entry| {
+                (candidate.likeness, Reverse(&candidate.rank))
+                    > (entry.likeness, Reverse(&entry.rank))
+            })
+        };
         // The new candidate takes its own earlier place, or else that of the least likely.
-        let listed =
-            self.0.iter().position(|entry| entry.is_some_and(|entry| entry.rank == candidate.rank));
+        let listed = self.0.iter().flatten().position(|entry| entry.rank == candidate.rank);
         let mut place = listed.unwrap_or(SHORTLISTED - 1);
-        if merit(Some(candidate)) > merit(self.0[place]) {
-            while place > 0 && merit(Some(candidate)) > merit(self.0[place - 1]) {
-                self.0[place] = self.0[place - 1];
+        if beats(&self.0[place]) {
+            while place > 0 && beats(&self.0[place - 1]) {
+                self.0.swap(place, place - 1);
                 place -= 1;
             }
             self.0[place] = Some(candidate);
@@ -70,25 +73,31 @@ struct Waiting<R, S> {
     better_after: usize,
 }
 
-/// Gives `emit` each record's candidates, from whole buckets of a table sorted by key and rank.
-/// With two neighbours on each side:
+/// Finds each record's candidates, in whole buckets of a table sorted by key and rank. With two
+/// neighbours on each side:
 ///
 /// ```text
 /// ranks in the order of their keys:   2  1  5  4  9  3
 /// the record of rank 4 meets:         2  1           3     (5 and 9 are worse, so they meet it)
 /// ```
-#[inline]
-pub(crate) fn pair<R: Copy + Ord, S: Likened>(
+pub(crate) struct Pairer<R, S> {
     table: Table,
-    entries: impl Iterator<Item = Entry<R, S>>,
     screen: Screen,
-    Effort { neighbours }: Effort,
-    mut emit: impl FnMut(R, Candidate<R>),
-) {
-    // Each record waits here until enough better ones have come after it. By then it can be
-    // nobody's neighbour either, since those better ones are nearer.
-    let mut waiting: Vec<Waiting<R, S>> = Vec::new();
-    for entry in entries {
+    effort: Effort,
+    /// Each record waits here until enough better ones have come after it. By then it can be
+    /// nobody's neighbour either, since those better ones are nearer.
+    waiting: Vec<Waiting<R, S>>,
+}
+
+impl<R: Clone + Ord, S: Likened> Pairer<R, S> {
+    pub fn new(table: Table, screen: Screen, effort: Effort) -> Self {
+        Self { table, screen, effort, waiting: Vec::new() }
+    }
+
+    /// Takes the next entry, and gives `emit` each record for which that finds a candidate.
+    #[inline(always)]
+    pub fn push(&mut self, entry: Entry<R, S>, mut emit: impl FnMut(R, Candidate<R>)) {
+        let Self { table, screen, effort: Effort { neighbours }, ref mut waiting } = *self;
         if waiting
             .last()
             .is_some_and(|last| table.bucket(last.entry.key) != table.bucket(entry.key))
@@ -101,10 +110,9 @@ pub(crate) fn pair<R: Copy + Ord, S: Likened>(
             if let Some(likeness) =
                 screen.neighbours(table, [earlier.key, entry.key], [&earlier.sketch, &entry.sketch])
             {
-                emit(
-                    earlier.rank.max(entry.rank),
-                    Candidate { likeness, rank: earlier.rank.min(entry.rank) },
-                );
+                let (better, worse) =
+                    (min(&earlier.rank, &entry.rank), max(&earlier.rank, &entry.rank));
+                emit(worse.clone(), Candidate { likeness, rank: better.clone() });
             }
             if earlier.rank < entry.rank {
                 better_before += 1;

@@ -29,14 +29,20 @@ pub(crate) struct Rank {
 /// Records with more tokens than this are equally full, so that a priority fits in a [`ShortRank`].
 const MOST_TOKENS: usize = (1 << ShortRank::PRIORITY_BITS) - 1;
 
+impl Keep {
+    /// Returns the priority of a record with this many tokens.
+    pub(crate) fn priority(self, tokens: usize) -> u32 {
+        match self {
+            Self::Fullest => MOST_TOKENS.saturating_sub(tokens) as u32,
+            // To keep the last, the records are numbered backwards.
+            Self::First | Self::Last => 0,
+        }
+    }
+}
+
 impl Rank {
     pub fn new(keep: Keep, id: RecordId, tokens: usize) -> Self {
-        let priority = match keep {
-            Keep::Fullest => MOST_TOKENS.saturating_sub(tokens) as u32,
-            // To keep the last, the records are numbered backwards.
-            Keep::First | Keep::Last => 0,
-        };
-        Self { priority, id }
+        Self { priority: keep.priority(tokens), id }
     }
 }
 

@@ -24,6 +24,9 @@ pub(crate) trait Records<R> {
 
     fn sketch(&mut self, rank: R) -> Result<Self::Sketch, Self::Error>;
     fn text(&mut self, rank: R) -> Result<Self::Text, Self::Error>;
+
+    /// Hears that a kept member has left the window, and so will not be fetched again.
+    fn forget(&mut self, _rank: R) {}
 }
 
 /// Decides on the members of one component after another.
@@ -36,7 +39,7 @@ pub(crate) struct Resolver<R, S> {
     window: VecDeque<(R, S)>,
 }
 
-impl<R: Copy + Ord, S: Likened> Resolver<R, S> {
+impl<R: Clone + Ord, S: Likened> Resolver<R, S> {
     pub fn new(setting: Setting) -> Self {
         let (kept, window) = Default::default();
         Self { confirmer: Confirmer::new(setting), screen: Screen::new(setting), kept, window }
@@ -58,29 +61,29 @@ impl<R: Copy + Ord, S: Likened> Resolver<R, S> {
         let mut removal =
             Link::best(links.filter(|link| self.kept.binary_search(&link.to).is_ok()));
         if removal.is_none() {
-            let sketch = records.sketch(rank)?;
-            removal = self.search_window(rank, &sketch, records)?;
+            let sketch = records.sketch(rank.clone())?;
+            removal = self.search_window(&rank, &sketch, records)?;
             if removal.is_none() {
-                self.keep(rank, sketch);
+                self.keep(rank, sketch, records);
             }
         }
-        Ok(removal.inspect(|link| self.move_to_front(link.to)))
+        Ok(removal.inspect(|link| self.move_to_front(&link.to)))
     }
 
     fn search_window<F: Records<R>>(
         &mut self,
-        rank: R,
+        rank: &R,
         sketch: &S,
         records: &mut F,
     ) -> Result<Option<Link<R>>, F::Error> {
         let mut shortlist = Shortlist::EMPTY;
         for (rank, kept) in &self.window {
             if let Some(likeness) = self.screen.likeness([sketch, kept]) {
-                shortlist.offer(Candidate { likeness, rank: *rank });
+                shortlist.offer(Candidate { likeness, rank });
             }
         }
-        for candidate in shortlist.ranks() {
-            let (text, other) = (records.text(rank)?, records.text(candidate)?);
+        for candidate in shortlist.ranks().cloned() {
+            let (text, other) = (records.text(rank.clone())?, records.text(candidate.clone())?);
             if let Some(link) = self
                 .confirmer
                 .confirm(text.as_ref(), std::iter::once((candidate, other.as_ref())))
@@ -92,19 +95,23 @@ impl<R: Copy + Ord, S: Likened> Resolver<R, S> {
         Ok(None)
     }
 
-    fn move_to_front(&mut self, rank: R) {
-        let place = self.window.iter().position(|kept| kept.0 == rank);
+    fn move_to_front(&mut self, rank: &R) {
+        let place = self.window.iter().position(|kept| kept.0 == *rank);
         if let Some(kept) = place.and_then(|place| self.window.remove(place)) {
             self.window.push_front(kept);
         }
     }
 
-    fn keep(&mut self, rank: R, sketch: S) {
+    fn keep(&mut self, rank: R, sketch: S, records: &mut impl Records<R>) {
         if self.kept.len() == REMEMBERED {
             self.kept.pop_front();
         }
-        self.kept.push_back(rank);
-        self.window.truncate(WINDOW - 1);
+        self.kept.push_back(rank.clone());
+        if self.window.len() == WINDOW
+            && let Some((oldest, _)) = self.window.pop_back()
+        {
+            records.forget(oldest);
+        }
         self.window.push_front((rank, sketch));
     }
 }

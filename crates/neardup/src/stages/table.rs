@@ -20,7 +20,6 @@ impl Table {
     /// Each table's key starts with this many min-hashes that start no other's.
     const STRIDE: usize = 4;
 
-    #[cfg(not(target_family = "wasm"))]
     pub const COUNT: usize = Signature::MIN_HASHES / Self::STRIDE + 1;
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -38,7 +37,6 @@ impl Table {
     }
 
     /// Returns the table's place among [`all`](Self::all).
-    #[cfg(not(target_family = "wasm"))]
     pub fn index(self) -> usize {
         match self {
             Self::MinHashes { start } => start / Self::STRIDE,

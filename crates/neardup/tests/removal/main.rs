@@ -1,5 +1,6 @@
 //! What is removed and what is kept.
 
+mod distributed;
 #[cfg(not(target_family = "wasm"))]
 mod large;
 mod parts;

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 use fearless_simd::{Level, dispatch};
 use fixedbitset::FixedBitSet;
 use seen_core::memory::{prefetch, zeroed};
+use seen_core::parallel;
 
 use super::plan::{self, Block, quota};
 use super::scan::{Signature, scan};
@@ -274,6 +275,7 @@ impl<const W: usize> Run<W> {
         let tiles_from = |start| (start..len).step_by(tile_len).map(tile);
         for left in tiles_from(0) {
             for right in tiles_from(left.start) {
+                parallel::stop_point();
                 if !compare_ranges(&self.signatures, left.clone(), right, radius, &mut visit) {
                     return;
                 }
@@ -292,6 +294,7 @@ impl<const W: usize> Run<W> {
                     || visit(table.row(Position(a)), table.row(Position(b)), distance)
             };
             for key in (0..1 << table.block.bits).filter(|&key| !table.bucket(key).is_empty()) {
+                parallel::stop_point();
                 table.block.near(key, quota, &mut |other| {
                     // Two buckets are compared once, from the one with the smaller key.
                     if going && other >= key {
