@@ -8,7 +8,7 @@ cd target/tools
 [ -d boost ] || micromamba create --yes --quiet --prefix "$PWD/boost" --channel conda-forge libboost-headers
 [ -x bin/runiq ] || cargo install --quiet --root . huniq runiq
 [ -d python ] || python3 -m venv python
-python/bin/pip install --quiet datasketch faiss-cpu pyarrow rensa simhash
+python/bin/pip install --quiet datasketch faiss-cpu maturin pyarrow "pyspark[sql]" rbloom rensa simhash
 
 if [ ! -d debian ]; then
   (cd debs && apt-get download dict-gcide dict-wn fortunes-zh libguava-java linux-doc-6.1 manpages-ja \

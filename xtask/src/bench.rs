@@ -6,7 +6,8 @@ use xshell::cmd;
 #[derive(clap::Args)]
 pub struct Options {
     /// Run only these: cached, large, low-rates, scalable, shared, removable, expiring, building,
-    /// operations, fingerprints, clustering, index, huge-index, dedup, larger, store, command, interop
+    /// operations, fingerprints, clustering, index, huge-index, dedup, larger, store, command,
+    /// python, spark, interop
     sections: Vec<String>,
     /// Keep to AVX2 on a processor that has AVX-512
     #[arg(long)]

@@ -28,6 +28,9 @@ pub struct Options {
     /// Also build each crate from outside: by git URL, from its archive, and vendored
     #[arg(long)]
     install: bool,
+    /// Also install the Python package in fresh environments: by git URL, and from its wheel
+    #[arg(long)]
+    python: bool,
 }
 
 fn packages(shell: &Shell, flags: &[&str]) -> Result<Vec<Value>> {
@@ -202,7 +205,7 @@ fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
     // An archive names its dependencies by version alone, so the user points Cargo at the others.
     cmd!(
         shell,
-        "cargo package --quiet --no-verify --workspace --exclude xtask --exclude seen-tests"
+        "cargo package --quiet --no-verify --workspace --exclude xtask --exclude seen-tests --exclude seen-py"
     )
     .run()?;
     let unpacked = |name: &str| scratch.join(format!("{name}-{VERSION}")).display().to_string();
@@ -221,6 +224,27 @@ fn check_installs(shell: &Shell, scratch: &Path) -> Result<()> {
     install(&["--path", &unpacked("seen-cli")])
 }
 
+/// Installs the Python package as its README says, and runs the example there.
+fn check_python(shell: &Shell, scratch: &Path) -> Result<()> {
+    let (root, readme) = (shell.current_dir(), shell.read_file("crates/seen-py/README.md")?);
+    let example = readme.split("```python").nth(1).and_then(|rest| rest.split("```").next());
+    let example = example.context("the README has no example")?;
+    let _outside = shell.push_dir(scratch);
+    shell.set_var("CARGO_TARGET_DIR", scratch.join("target"));
+    let install_and_run = |name: &str, source: &str| {
+        cmd!(shell, "python3 -m venv {name}").run()?;
+        cmd!(shell, "{scratch}/{name}/bin/pip install --quiet {source}").run()?;
+        cmd!(shell, "{scratch}/{name}/bin/python -").stdin(example).run()
+    };
+    let url = format!("git+file://{}#subdirectory=crates/seen-py", root.display());
+    install_and_run("from-git", &url)?;
+    cmd!(shell, "{scratch}/from-git/bin/pip wheel --quiet --no-deps --wheel-dir wheels {root}/crates/seen-py").run()?;
+    let wheel =
+        shell.read_dir("wheels")?.pop().context("pip built no wheel")?.display().to_string();
+    ensure!(wheel.contains("-abi3-"), "{wheel} is for one version of Python");
+    Ok(install_and_run("from-wheel", &wheel)?)
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let (shell, scratch) = (crate::shell()?, tempfile::tempdir()?);
     check_pins(&shell)?;
@@ -229,6 +253,9 @@ pub fn run(options: &Options) -> Result<()> {
     check_vendoring(&shell, scratch.path())?;
     if options.install {
         check_installs(&shell, scratch.path())?;
+    }
+    if options.python {
+        check_python(&shell, scratch.path())?;
     }
     println!("the packages are sound");
     Ok(())

@@ -69,24 +69,47 @@ fn measure(input: &str, options: &[&str]) -> Result<Cost> {
     }
 }
 
-pub fn run() -> Result<()> {
-    let real = dedup::records(dedup::RECORDS)?;
-    let template = dedup::template(&real);
-    let page = Vec::from_iter(template.split(' ').cycle().take(100));
-    let short = |index: usize| translated(&real[index % real.len()], (index / real.len()) as u32);
-    let long = |index: usize| {
-        // Three in ten are another page with a sentence less.
+/// Makes any number of records of several kinds, each from its index.
+pub struct Corpora {
+    real: Vec<String>,
+    template: String,
+}
+
+impl Corpora {
+    pub fn new() -> Result<Self> {
+        let real = dedup::records(dedup::RECORDS)?;
+        Ok(Self { template: dedup::template(&real), real })
+    }
+
+    pub fn short(&self, index: usize) -> String {
+        translated(&self.real[index % self.real.len()], (index / self.real.len()) as u32)
+    }
+
+    /// Three in ten are another page with a sentence less.
+    pub fn long(&self, index: usize) -> String {
         let (page, skipped) = if index % 10 < 3 { (index + 3, 1) } else { (index, 0) };
-        Vec::from_iter((35 * page..35 * page + 35).skip(skipped).map(short)).join(" ")
-    };
-    let flood = |index: usize| dedup::edited_page(&page, &mut Rng::with_seed(index as u64));
-    let framed = |index: usize| dedup::framed(&template, &short(index));
-    type Maker<'a> = &'a dyn Fn(usize) -> String;
-    let corpora: [(&str, usize, Maker<'_>); 4] = [
-        ("short records", 30_000_000, &short),
-        ("long records", 1_000_000, &long),
-        ("one flood", 3_000_000, &flood),
-        ("one template", 3_000_000, &framed),
+        let sentences = (35 * page..35 * page + 35).skip(skipped);
+        Vec::from_iter(sentences.map(|index| self.short(index))).join(" ")
+    }
+
+    pub fn flood(&self, index: usize) -> String {
+        let page = Vec::from_iter(self.template.split(' ').cycle().take(100));
+        dedup::edited_page(&page, &mut Rng::with_seed(index as u64))
+    }
+
+    pub fn framed(&self, index: usize) -> String {
+        dedup::framed(&self.template, &self.short(index))
+    }
+}
+
+pub fn run() -> Result<()> {
+    let maker = Corpora::new()?;
+    type Maker = fn(&Corpora, usize) -> String;
+    let corpora: [(&str, usize, Maker); 4] = [
+        ("short records", 30_000_000, Corpora::short),
+        ("long records", 1_000_000, Corpora::long),
+        ("one flood", 3_000_000, Corpora::flood),
+        ("one template", 3_000_000, Corpora::framed),
     ];
 
     let table = Table::new(
@@ -107,7 +130,7 @@ pub fn run() -> Result<()> {
         let [(in_memory, small_bytes), (on_disk, bytes)] =
             [(len / 10, "1TiB".into()), (len, format!("{BUDGET_MIB}MiB"))].map(
                 |(len, memory): (_, String)| {
-                    let path = write_lines("larger", (0..len).map(make))
+                    let path = write_lines("larger", (0..len).map(|index| make(&maker, index)))
                         .expect("there is room for the corpus");
                     let file = fs::File::open(&path).expect("it was just written");
                     file.sync_all().expect("it was just written");

@@ -15,6 +15,7 @@ mod interop;
 mod keys;
 mod larger;
 mod operations;
+mod python;
 mod report;
 mod store;
 mod tools;
@@ -41,6 +42,8 @@ const SECTIONS: &[Section] = &[
     ("larger", larger::run),
     ("store", store::run),
     ("command", command::run),
+    ("python", python::run),
+    ("spark", python::spark),
     ("interop", interop::run),
 ];
 

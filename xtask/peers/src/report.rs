@@ -51,6 +51,15 @@ impl Table {
         }
     }
 
+    /// A speed that has a goal of its own, and no rival. A miss is in bold.
+    pub fn figure_with_goal(&self, speed: f64, goal: Option<f64>) -> String {
+        match goal {
+            Some(goal) if speed < goal => format!("**{}** ({goal})", figure(speed)),
+            Some(goal) => format!("{} ({goal})", figure(speed)),
+            None => figure(speed),
+        }
+    }
+
     /// A row of a name, our cost, a rival's name and cost, and their ratio.
     pub fn versus(&self, case: &str, ours: f64, rival: &str, theirs: f64, goal: Option<f64>) {
         self.row(&[

@@ -2,7 +2,7 @@
 //!
 //! Two steps take turns until each component is a star around its best rank. Both keep the components
 //! as they are and never add to the edges, and a chain is halved in each round. They are from Kiveris
-//! and others, *Connected Components in MapReduce and Beyond* (2014).
+//! and others, *Connected Components in `MapReduce` and Beyond* (2014).
 //!
 //! ```text
 //! large star: each record joins its worse neighbours to the best among itself and its neighbours
