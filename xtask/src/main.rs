@@ -2,6 +2,7 @@
 
 mod bench;
 mod fuzz;
+mod leaks;
 mod packages;
 mod quality;
 mod targets;
@@ -22,6 +23,8 @@ enum Task {
     Verify(verify::Options),
     /// Measure what deduplication loses and finds on labelled JSON Lines files
     Quality(quality::Options),
+    /// Measure how many test items are found once they have been placed in articles
+    Leaks(leaks::Options),
     /// Time seen beside its rivals
     Bench(bench::Options),
     /// Check that each crate installs alone, and never resolves to a stranger's namesake
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
     let passed = match Task::parse() {
         Task::Verify(options) => verify::run(&options),
         Task::Quality(options) => quality::run(&options).map(|()| true),
+        Task::Leaks(options) => leaks::run(&options).map(|()| true),
         Task::Bench(options) => bench::run(&options).map(|()| true),
         Task::Packages(options) => packages::run(&options).map(|()| true),
         Task::Targets => targets::run().map(|()| true),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-pub const LIBRARIES: [&str; 8] = [
+pub const LIBRARIES: [&str; 9] = [
     "hashkit",
     "seen-core",
     "bloom",
@@ -17,6 +17,7 @@ pub const LIBRARIES: [&str; 8] = [
     "seen-text",
     "simhash",
     "neardup",
+    "seen-passages",
     "seen-records",
 ];
 /// The folder in which the docs tell users to keep a copy of this repository.
@@ -155,6 +156,9 @@ fn use_alone(shell: &Shell, path: &Path, library: &str, source: &str) -> Result<
             "assert!(scalable_bloom::ScalableBloomFilter::new(0.01).unwrap().insert(\"a\").unwrap())"
         }
         "seen-core" => "assert_eq!(seen_core::memory::zeroed::<u8>(2), [0, 0])",
+        "seen-passages" => {
+            "assert_eq!(seen_passages::Items::new(&[\"a\"]).unwrap().unjudged(), [0])"
+        }
         "seen-records" => "assert!(seen_records::Encoding::named(\"gbk\").is_some())",
         "seen-text" => "assert_eq!(seen_text::Tokens::new(\"a + b\").len(), 3)",
         "simhash" => "assert!(simhash::SimHasher::default().fingerprint(\"a\").has_features())",

@@ -119,8 +119,9 @@ impl Deduplicator {
         Ok(state.update(self, &batch, &names))
     }
 
-    /// Matches a batch against `state` alone, such as a training set against a test set. The
-    /// batch's records are not compared with one another.
+    /// Matches a batch against `state` alone. The batch's records are not compared with one another.
+    ///
+    /// It matches whole records. The `seen-passages` crate finds test items inside them.
     ///
     /// # Errors
     /// Fails if there are 2^32 records or more in all.

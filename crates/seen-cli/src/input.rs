@@ -59,14 +59,14 @@ impl KeyInput {
 }
 
 /// Each format's name on the command line, and its help.
-const FORMATS: [(&str, Format, &str); 7] = [
-    ("lines", Format::Lines, "A record on each line"),
-    ("jsonl", Format::Jsonl, "A JSON object on each line"),
-    ("json", Format::Json, "A JSON array of objects or strings"),
-    ("csv", Format::Csv, "A table, separated by commas, semicolons or tabs"),
-    ("tsv", Format::Tsv, "The same, with tabs first"),
-    ("parquet", Format::Parquet, "A record in each row of a Parquet file"),
-    ("files", Format::Files, "One record in each file"),
+const FORMATS: [(&str, &str); 7] = [
+    ("lines", "A record on each line"),
+    ("jsonl", "A JSON object on each line"),
+    ("json", "A JSON array of objects or strings"),
+    ("csv", "A table, separated by commas, semicolons or tabs"),
+    ("tsv", "The same, with tabs first"),
+    ("parquet", "A record in each row of a Parquet file"),
+    ("files", "One record in each file"),
 ];
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -143,14 +143,13 @@ impl RecordInput {
     }
 }
 
-fn format_names() -> impl TypedValueParser<Value = Format> {
-    let names = FORMATS.map(|(name, _, help)| PossibleValue::new(name).help(help));
-    PossibleValuesParser::new(names).map(|chosen| {
-        FORMATS.iter().find(|format| format.0 == chosen).expect("clap allows only these names").1
-    })
+pub fn format_names() -> impl TypedValueParser<Value = Format> {
+    let names = FORMATS.map(|(name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names)
+        .map(|name| Format::named(&name).expect("clap allows only these names"))
 }
 
-fn parse_encoding(name: &str) -> Result<Encoding, &'static str> {
+pub fn parse_encoding(name: &str) -> Result<Encoding, &'static str> {
     Encoding::named(name).ok_or("no such encoding; try gbk, big5, shift_jis, euc-jp or euc-kr")
 }
 
@@ -161,9 +160,9 @@ pub fn report_bad(count: u64) {
     }
 }
 
-/// Returns the message for an error in reading, with the options that may mend it.
-pub fn describe(error: &seen_records::Error) -> String {
-    let advice = match error.problem() {
+/// Returns the options that may mend a problem in reading, to follow its message.
+pub fn advice(problem: &Problem) -> &'static str {
+    match problem {
         Problem::TooLong { .. } => "; if that is right, raise --max-record-size",
         Problem::BadBytes(_) => {
             "; name the right encoding with --encoding, or pass --lossy if only a few bytes are bad"
@@ -178,7 +177,9 @@ pub fn describe(error: &seen_records::Error) -> String {
         Problem::QuoteMayHideRows => {
             "; pass --no-quoting if quotes are plain text here, or --format csv if they enclose fields"
         }
-        Problem::UnlikeInputs => "; dedup can write each to a file of its own, with --output-dir",
+        Problem::UnlikeInputs => {
+            "; dedup and trim can write each to a file of its own, with --output-dir"
+        }
         Problem::NotJson { may_be_other_format: true, .. } => "; for another format, say --format",
         Problem::NotJson { .. } | Problem::RowWidth { .. } | Problem::EmptyId => {
             "; --skip-bad passes such records on unjudged"
@@ -190,8 +191,14 @@ pub fn describe(error: &seen_records::Error) -> String {
         Problem::UnclosedQuote => "; if quotes are plain text here, pass --no-quoting",
         Problem::FormatHasNoFields => "; leave out --field and --id",
         Problem::FormatIsNoTable => "; leave out --skip-lines and --no-header",
+        Problem::CannotCutHtml => "; --skip-bad passes pages on whole",
         _ => "",
-    };
+    }
+}
+
+/// Returns the message for an error in reading, with the options that may mend it.
+pub fn describe(error: &seen_records::Error) -> String {
+    let advice = advice(error.problem());
     let for_folder =
         if error.is_in_folder() { " (--extension picks some of a folder's files)" } else { "" };
     format!("{error}{advice}{for_folder}")

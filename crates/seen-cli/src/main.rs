@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{dedup, explain, filter, fingerprint, near, uniq};
+use commands::{dedup, explain, filter, fingerprint, near, overlap, trim, uniq};
 
 /// Have I seen this before? For lines, in little memory; for texts, even if they differ a little.
 #[derive(Parser)]
@@ -29,6 +29,8 @@ Examples:
   seen filter build -o known.seen urls.txt    remember lines in a file
   seen near --summary corpus.jsonl            look at the near-duplicates
   seen dedup corpus.jsonl > clean.jsonl       remove them
+  seen overlap --with test.txt corpus.jsonl   find leaked test items
+  seen trim corpus.jsonl > trimmed.jsonl      cut repeated paragraphs
 
 Exit status: 0 on success, 1 if `filter check` printed no line, 2 on error."
 )]
@@ -58,6 +60,10 @@ enum Command {
     Dedup(dedup::Options),
     /// Say why two texts match or do not
     Explain(explain::Options),
+    /// Print each record that holds a test item, the item's id, and the share of it that was found
+    Overlap(overlap::Options),
+    /// Print the records without the paragraphs that an earlier record had
+    Trim(trim::Options),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seen completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -77,6 +83,8 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Near(options) => near::run(&options)?,
         Command::Dedup(options) => dedup::run(&options)?,
         Command::Explain(options) => explain::run(&options)?,
+        Command::Overlap(options) => overlap::run(&options)?,
+        Command::Trim(options) => trim::run(&options)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "seen", &mut script);

@@ -107,6 +107,11 @@ pub fn describe_writing(error: seen_records::Error) -> Error {
     }
 }
 
+/// Does what [`describe_writing`] does, for an error that may be of another kind.
+pub fn describe_any_writing(error: Error) -> Error {
+    error.downcast().map_or_else(|other| other, describe_writing)
+}
+
 /// Returns a score for JSON, without the digits that widening an `f32` invents.
 pub fn rounded(score: f32) -> f64 {
     (f64::from(score) * 1e4).round() / 1e4

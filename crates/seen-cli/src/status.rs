@@ -132,6 +132,11 @@ pub fn report(line: &str) {
 /// Says that something went wrong.
 pub fn warn(line: &str) {
     clear();
+    caution(line);
+}
+
+/// Warns of something, and goes on showing progress.
+pub fn caution(line: &str) {
     print(&format!("seen: {line}"));
 }
 

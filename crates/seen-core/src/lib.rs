@@ -6,6 +6,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod envelope;
+pub mod lines;
 pub mod memory;
 pub mod parallel;
 pub mod parts;

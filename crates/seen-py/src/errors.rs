@@ -7,6 +7,7 @@ use pyo3::exceptions::{
     PyBlockingIOError, PyMemoryError, PyOSError, PyOverflowError, PyPermissionError, PyValueError,
 };
 use pyo3::prelude::*;
+use seen_records::Problem;
 
 pyo3::create_exception!(
     seen,
@@ -107,6 +108,27 @@ impl IntoException for neardup::Error {
             Self::Budget { .. } => PyMemoryError::new_err(self.to_string()),
             Self::Busy => PyBlockingIOError::new_err(self.to_string()),
             Self::ReadOnly => PyPermissionError::new_err(self.to_string()),
+            _ => PyValueError::new_err(self.to_string()),
+        }
+    }
+}
+
+impl IntoException for seen_passages::Error {
+    fn into_exception(self) -> PyErr {
+        match self {
+            Self::Filter(error) => error.into_exception(),
+            Self::NotParagraphs => FormatError::new_err(self.to_string()),
+            _ => PyValueError::new_err(self.to_string()),
+        }
+    }
+}
+
+impl IntoException for seen_records::Error {
+    fn into_exception(self) -> PyErr {
+        match self.problem() {
+            Problem::Io(cause) | Problem::Output(cause) => {
+                io::Error::new(cause.kind(), self.to_string()).into()
+            }
             _ => PyValueError::new_err(self.to_string()),
         }
     }

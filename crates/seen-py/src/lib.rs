@@ -10,10 +10,13 @@ mod errors;
 mod filters;
 mod fingerprints;
 mod input;
+mod leaks;
+mod records;
 mod saving;
 mod spark;
 mod store;
 mod threads;
+mod trimming;
 
 #[pyo3::pymodule]
 mod _seen {
@@ -29,9 +32,13 @@ mod _seen {
         fingerprint_tokens,
     };
     #[pymodule_export]
+    use crate::leaks::{Items, Leak};
+    #[pymodule_export]
     use crate::spark::{Worker, step_code};
     #[pymodule_export]
     use crate::store::{Found, Store};
+    #[pymodule_export]
+    use crate::trimming::Trimmer;
 
     #[pymodule_export]
     const PART_SEPARATOR: char = neardup::PART_SEPARATOR;

@@ -1,7 +1,7 @@
 //! Saving values in files, and opening them again.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Read};
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -12,18 +12,22 @@ use seen_core::envelope::{self, FormatError, Save};
 use crate::errors::{IntoException, OrRaise, os_error};
 
 /// Replaces a file. Whatever happens, it is then the whole old one or the whole new one.
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> PyResult<()>) -> PyResult<()> {
+    let blame = |error| os_error(error, path);
+    // A link stays a link, and a device is no file to replace.
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    if target.exists() && !target.is_file() {
+        return write(&mut File::create(target).map_err(blame)?);
+    }
+    let mut file = AtomicWriteFile::open(target).map_err(blame)?;
+    write(&mut file)?;
+    file.commit().map_err(blame)
+}
+
 pub fn save(value: &impl Save, path: &Path) -> PyResult<()> {
-    let replace = || {
-        // A link stays a link, and a device is no file to replace.
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        if target.exists() && !target.is_file() {
-            return envelope::write_to(value, BufWriter::new(File::create(target)?));
-        }
-        let mut file = AtomicWriteFile::open(target)?;
-        envelope::write_to(value, BufWriter::new(&mut file))?;
-        file.commit()
-    };
-    replace().map_err(|error| os_error(error, path))
+    replace(path, |file| {
+        envelope::write_to(value, BufWriter::new(file)).map_err(|error| os_error(error, path))
+    })
 }
 
 /// Reads a file that holds one value and nothing else.

@@ -92,6 +92,12 @@ pub enum Problem {
     /// A page has elements within elements to more than this depth.
     #[error("its HTML leaves more than {0} tags open, or opens them again and again")]
     HtmlTooDeep(usize),
+    /// Lines were to be cut from the text of a page, which has other lines than its source.
+    #[error("text cannot be cut out of HTML; extract the text first")]
+    CannotCutHtml,
+    /// Lines were to be cut from a record whose other bytes could not be written back as they came.
+    #[error("text cannot be cut out of a record that is not valid in its encoding")]
+    CannotCutDamaged,
     /// A field has lists or objects within others to more than this depth.
     #[error("a field is nested more than {0} deep")]
     JsonTooDeep(usize),

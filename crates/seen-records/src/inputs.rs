@@ -22,6 +22,13 @@ pub struct Input {
     pub(crate) in_folder: bool,
 }
 
+impl Input {
+    /// Returns whether the input's name, or the reader's format, says that its records have fields.
+    pub fn has_fields(&self) -> bool {
+        !matches!(self.format, Format::Lines | Format::Files)
+    }
+}
+
 impl RecordReader {
     /// Returns the inputs that [`read`](Self::read) reads for these paths, in order.
     ///
@@ -35,7 +42,8 @@ impl RecordReader {
                 continue;
             }
             let format = self.format_of(path);
-            let is_shard = format != Format::Files && !source::is_standard_input(path);
+            let is_shard = (format != Format::Files || self.is_for_cutting)
+                && !source::is_standard_input(path);
             let shard_name = path.file_name().filter(|_| is_shard).map(PathBuf::from);
             inputs.push(Input { path: path.into(), shard_name, format, in_folder: false });
         }
@@ -46,16 +54,21 @@ impl RecordReader {
         let mut shards = self.files_within(folder, true)?;
         // Spark and Hadoop leave markers such as `_SUCCESS` beside their shards.
         shards.retain(|file| !starts_with(file.file_name().unwrap_or_default(), b'_'));
-        if !self.are_shards(&shards)? {
-            let (path, format) = (folder.into(), Format::Files);
-            return Ok(vec![Input { path, shard_name: None, format, in_folder: false }]);
-        }
         let input = |path: PathBuf| Input {
             shard_name: path.strip_prefix(folder).ok().map(PathBuf::from),
             format: self.format_of(&path),
             path,
             in_folder: true,
         };
+        if !self.are_shards(&shards)? {
+            if !self.is_for_cutting {
+                let (path, format) = (folder.into(), Format::Files);
+                return Ok(vec![Input { path, shard_name: None, format, in_folder: false }]);
+            }
+            // A document that is cut is written back, so each is an input of its own.
+            let document = |path| Input { format: Format::Files, ..input(path) };
+            return Ok(self.files_within(folder, false)?.into_iter().map(document).collect());
+        }
         Ok(shards.into_iter().map(input).collect())
     }
 

@@ -17,7 +17,7 @@ mod source;
 pub use error::{Error, Problem};
 pub use inputs::Input;
 pub use keys::{KeyReader, Keys};
-pub use output::RecordWriter;
+pub use output::{Cutter, RecordWriter};
 pub use reader::RecordReader;
 pub use record::{Chunk, Format, Record};
 pub use replay::{Replay, Writing};

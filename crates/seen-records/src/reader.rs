@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Locate, require};
-use crate::source::{self, Source, StreamCopy, extension_of};
+use crate::source::{self, Source, Storage, StreamCopy};
 use crate::{
     ByteCounter, DEFAULT_MAX_RECORD_BYTES, Encoding, Error, Format, PART_SEPARATOR, Problem, html,
 };
@@ -49,6 +49,8 @@ pub struct RecordReader {
     pub bytes_read: ByteCounter,
     /// If the input is a stream that will be read again, this keeps it.
     pub(crate) copy: Option<StreamCopy>,
+    /// Whether lines will be cut from the records, which must then know where their texts stand.
+    pub(crate) is_for_cutting: bool,
 }
 
 impl Default for RecordReader {
@@ -70,6 +72,7 @@ impl Default for RecordReader {
             max_record_bytes: DEFAULT_MAX_RECORD_BYTES,
             bytes_read: ByteCounter::default(),
             copy: None,
+            is_for_cutting: false,
         }
     }
 }
@@ -97,15 +100,26 @@ impl RecordReader {
         Ok(parts.join(PART_SEPARATOR.encode_utf8(&mut [0; 4])).into())
     }
 
-    /// Returns a file's text, before it is [cleaned](Self::clean).
-    pub(crate) fn file_text(&self, path: &Path) -> Result<String, Problem> {
+    /// Returns a file's bytes, unpacked and without a byte-order mark.
+    pub(crate) fn file_bytes(&self, path: &Path) -> Result<(Vec<u8>, Storage), Problem> {
         let Source { bytes: stream, storage, .. } =
             Source::open_text(path, self.encoding, &self.bytes_read, self.copy.as_ref())?;
         let (limit, mut bytes) = (self.max_record_bytes, Vec::new());
         stream.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
         require(bytes.len() as u64 <= limit, Problem::TooLong { limit, in_table: false })?;
+        Ok((bytes, storage))
+    }
 
-        let is_page = matches!(extension_of(path).as_str(), "html" | "htm");
+    /// Returns the text and the bytes of a file from which lines can be cut.
+    pub(crate) fn document(&self, path: &Path) -> Result<(String, Vec<u8>, Storage), Problem> {
+        require(!source::is_page(path), Problem::CannotCutHtml)?;
+        let (bytes, storage) = self.file_bytes(path)?;
+        Ok((self.decode(storage.encoding, &bytes)?.into_owned(), bytes, storage))
+    }
+
+    /// Returns a file's text, before it is [cleaned](Self::clean).
+    pub(crate) fn file_text(&self, path: &Path) -> Result<String, Problem> {
+        let ((bytes, storage), is_page) = (self.file_bytes(path)?, source::is_page(path));
         let may_declare =
             (is_page || self.strip_html) && self.encoding.is_none() && !storage.has_byte_order_mark;
         let declared = may_declare.then(|| html::declared_encoding(&bytes)).flatten();

@@ -1,5 +1,7 @@
 //! Records, and what surrounds them in a file.
 
+use std::ops::Range;
+
 use crate::formats::parquet::ParquetFile;
 use crate::source::Storage;
 
@@ -23,6 +25,15 @@ pub enum Format {
     Files,
 }
 
+impl Format {
+    /// Returns the format that has this name in lower case, such as `jsonl`.
+    pub fn named(name: &str) -> Option<Self> {
+        use Format::*;
+        let all = [Lines, Jsonl, Json, Csv, Tsv, Parquet, Files];
+        all.into_iter().find(|format| format!("{format:?}").to_lowercase() == name)
+    }
+}
+
 /// One text of an input.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -41,6 +52,31 @@ pub struct Record {
     pub is_bad: bool,
     /// The bytes that stand for the record when it is written back.
     pub(crate) raw: Vec<u8>,
+    /// Where the parts of the text came from. Only a reader for cutting notes that.
+    pub(crate) origins: Vec<Origin>,
+}
+
+/// A part of a record's text, and its place in the input.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub text: Range<usize>,
+    pub place: Place,
+}
+
+/// Where a text stands in its record.
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    /// The text is all of a line or of a file.
+    Whole,
+    /// The text is a JSON string, which has these bytes between its quotes once the record is decoded.
+    JsonString(Range<usize>),
+    Column(usize),
+    /// The text is in a Parquet column, in this slot of those that the row has there.
+    #[cfg(feature = "parquet")]
+    Cell {
+        leaf: usize,
+        slot: usize,
+    },
 }
 
 impl AsRef<str> for Record {

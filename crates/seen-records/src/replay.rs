@@ -1,19 +1,17 @@
 //! Reading the same inputs several times, and at last writing the records that are kept.
 
 use std::hash::{BuildHasher, Hasher};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::time::SystemTime;
 
 use foldhash::quality::FixedState;
 
 use crate::error::{Locate, require};
 use crate::formats::Tally;
-use crate::output::Spool;
+use crate::output::{ShardWriter, Spool, write_shard};
 use crate::record::Frame;
 use crate::source::{self, Compression, StreamCopy};
 use crate::{Chunk, Error, Format, Input, Problem, RecordReader, RecordWriter};
-
-const BUFFER_BYTES: usize = 1 << 18;
 
 /// What a [`Replay`] will write in the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,18 +172,8 @@ impl Replay {
     ) -> Result<(), E> {
         let replayed = &self.inputs[input];
         replayed.check_stamp()?;
-        let mut write = |output: &mut dyn Write| {
-            let mut writer = RecordWriter::new(BufWriter::with_capacity(BUFFER_BYTES, output));
-            self.write_input(input, &mut is_kept, &mut writer)?;
-            Ok(writer.finish()?)
-        };
-        match replayed.compression {
-            Some(compression) => compression
-                .pack(output, write)
-                .map_err(Problem::Output)
-                .in_input(&replayed.name())?,
-            None => write(output),
-        }
+        let write = |writer: &mut ShardWriter<'_>| self.write_input(input, &mut is_kept, writer);
+        write_shard(&replayed.name(), replayed.compression, output, write)
     }
 
     fn write_input<E: From<Error>>(

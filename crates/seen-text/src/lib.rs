@@ -6,7 +6,7 @@ mod features;
 mod tokens;
 
 pub use charset::CharSet;
-pub use features::{Extractor, words};
+pub use features::{Extractor, Letters, words};
 pub use tokens::{Kind, Token, Tokens};
 
 /// Every SIMD level that this processor has.

@@ -24,7 +24,8 @@ type Read<'a, E> = &'a mut dyn FnMut(&mut Feed<'_>) -> Result<(), E>;
 type OwnRow = Row<3>;
 
 impl Store {
-    /// Matches a batch of any size against the store alone, such as a training set against a test set.
+    /// Matches a batch of any size against the store alone. It matches whole records; the
+    /// `seen-passages` crate finds test items inside them.
     /// `read` gives the batch to its argument, once.
     ///
     /// # Errors

@@ -7,12 +7,14 @@ use neardup::{Deduplicator, Error, Keep, Original};
 
 type Records = Vec<(Vec<u8>, Vec<u8>)>;
 
+/// Groups, keys and values.
+type Rows = Vec<(u64, Vec<u8>, Vec<u8>)>;
+
 struct Engine {
     deduplicator: Deduplicator,
     partitions: u64,
     distinct: u64,
-    /// The groups, keys and values that wait for each step.
-    waiting: HashMap<Step, Vec<(u64, Vec<u8>, Vec<u8>)>>,
+    waiting: HashMap<Step, Rows>,
     outcomes: Vec<Outcome>,
     rounds: usize,
 }
@@ -23,7 +25,7 @@ impl Engine {
         Self { deduplicator, partitions, distinct: 0, waiting, outcomes, rounds: 0 }
     }
 
-    fn take(&mut self, step: Step) -> Vec<(u64, Vec<u8>, Vec<u8>)> {
+    fn take(&mut self, step: Step) -> Rows {
         self.waiting.remove(&step).unwrap_or_default()
     }
 

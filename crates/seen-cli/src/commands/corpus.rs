@@ -6,6 +6,7 @@ use seen_records::escape::cell;
 use seen_records::{Chunk, Format, Replay};
 
 use super::column::Column;
+use super::leaked::Leaked;
 use super::matching::Matching;
 use super::memory::Memory;
 use super::names::Names;
@@ -15,6 +16,8 @@ use crate::{input, status};
 
 pub struct Corpus {
     pub replay: Replay,
+    /// These records are not given to the library.
+    pub leaked: Leaked,
     memory: Memory,
     ranks: Option<Ranks>,
     names: Option<Names>,
@@ -30,7 +33,17 @@ impl Corpus {
     pub fn new(replay: Replay, matching: &Matching, memory: Memory) -> Self {
         let (ranks, (names, ids, places, texts)) =
             (matching.rank_order().map(Ranks::new), Default::default());
-        Self { replay, memory, ranks, names, has_been_read: false, ids, places, texts }
+        Self {
+            replay,
+            leaked: Leaked::default(),
+            memory,
+            ranks,
+            names,
+            has_been_read: false,
+            ids,
+            places,
+            texts,
+        }
     }
 
     /// Gives the records names, for a state.
@@ -79,17 +92,24 @@ impl Corpus {
     pub fn feed(&mut self, feed: &mut Feed<'_>, stores: &Stores) -> Result<()> {
         let mut unmatchable = if self.has_been_read { Vec::new() } else { stores.filled() };
         let (mut ranks, names, mut is_empty) = (self.ranks.clone(), self.names.clone(), true);
+        let (mut leaked, mut position) = (std::mem::take(&mut self.leaked), 0);
         self.read(|chunk| {
-            let texts = Vec::from_iter(chunk.records.iter().map(|record| &*record.text));
+            let clean = leaked.clean_among(chunk.records, position);
+            position += chunk.records.len() as u64;
+            let texts = Vec::from_iter(clean.iter().map(|&index| &*chunk.records[index].text));
             is_empty &= texts.is_empty();
             unmatchable.retain(|store| !texts.iter().any(|text| store.has_shape_of(text)));
             let preferences = ranks.as_mut().map(|ranks| ranks.preferences(chunk)).transpose()?;
+            let preferences =
+                preferences.map(|all| Vec::from_iter(clean.iter().map(|&index| all[index])));
             let names = names.as_ref().map(|names| names.of(chunk));
-            let names = names.as_ref().map(|names| Vec::from_iter(names.iter()));
+            let names =
+                names.as_ref().map(|all| Vec::from_iter(clean.iter().map(|&index| &all[index])));
 
             let piece = names.as_deref().into_iter().fold(Piece::new(&texts), Piece::with_ids);
             Ok(feed(preferences.as_deref().into_iter().fold(piece, Piece::with_preferences))?)
         })?;
+        self.leaked = leaked;
         if !unmatchable.is_empty() && !is_empty {
             status::warn(
                 "no record has as many parts as any in the state, so none can match; was it made with other --field options?",

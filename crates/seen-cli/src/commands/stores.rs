@@ -12,7 +12,7 @@ use crate::saved::SavedFile;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Against {
-    /// Match only against this state of `dedup --state`, and leave it unchanged; repeat it for several
+    /// Match whole records only against this state of `dedup --state`, and leave it unchanged; repeat it for several. For a test set, see `overlap`
     #[arg(long, value_name = "PATH")]
     pub against: Vec<PathBuf>,
 }

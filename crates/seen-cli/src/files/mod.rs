@@ -14,6 +14,7 @@ use same_file::Handle;
 use seen_core::envelope::Save;
 use tempfile::NamedTempFile;
 
+use crate::output::ClosedPipe;
 use crate::saved::SavedFile;
 pub use apart::check_apart;
 use lock::Lock;
@@ -160,7 +161,19 @@ impl Destination {
             new.as_file().sync_all()?;
             Ok(Some(new))
         };
-        Ok(Prepared { destination: self, new: prepare().with_context(|| self.failure())? })
+        Ok(Prepared { destination: self, new: prepare().map_err(|error| self.blame(error))? })
+    }
+
+    /// Names this file in an error, unless that is about an input or a closed pipe.
+    fn blame(&self, error: anyhow::Error) -> anyhow::Error {
+        let is_about_input = error.downcast_ref().is_some_and(|error: &seen_records::Error| {
+            !matches!(error.problem(), seen_records::Problem::Output(_))
+        });
+        if is_about_input || error.is::<ClosedPipe>() {
+            error
+        } else {
+            error.context(self.failure())
+        }
     }
 
     /// Creates an empty file beside the old one, with its owner and its permissions.

@@ -10,6 +10,7 @@ mod misreading;
 mod outputs;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod passages;
 mod reading;
 mod texts;
 mod transcripts;
@@ -100,6 +101,8 @@ fn help_has_examples_and_completions_work() {
         "near",
         "dedup",
         "explain",
+        "overlap",
+        "trim",
     ];
     for command in commands {
         assert!(shell.ok(&format!("seen {command} --help")).contains("Example"), "{command}");

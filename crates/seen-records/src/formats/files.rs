@@ -5,7 +5,8 @@ use std::path::Path;
 use super::fields::Fields;
 use super::sink::Sink;
 use crate::error::Locate;
-use crate::source::name_of;
+use crate::record::Place;
+use crate::source::{Storage, name_of};
 use crate::{Error, RecordReader, escape};
 
 pub(super) fn read<E: From<Error>>(
@@ -30,4 +31,28 @@ pub(super) fn read<E: From<Error>>(
         }?;
     }
     Ok(())
+}
+
+/// Reads one file as a record that is written back as its content, and not as its path.
+pub(super) fn read_with_bytes<E: From<Error>>(
+    reader: &RecordReader,
+    path: &Path,
+    sink: &mut Sink<'_, E>,
+) -> Result<(), E> {
+    let (id, name) = (path.display().to_string(), sink.name.clone());
+    match reader.document(path).in_input(&name) {
+        Ok((text, bytes, storage)) => {
+            sink.frame.storage = storage;
+            sink.push(
+                Ok(Fields { id: Some(id), ..Fields::bare(reader, text, Place::Whole) }),
+                1,
+                &bytes,
+            )
+        }
+        Err(error) if reader.skip_bad && path.is_file() => {
+            sink.frame.storage = Storage::PLAIN;
+            sink.push_bad(error, id, 1, &std::fs::read(path).in_input(&name)?)
+        }
+        Err(error) => Err(error.into()),
+    }
 }

@@ -2,13 +2,13 @@
 
 mod fields;
 mod files;
-mod json;
+pub(crate) mod json;
 #[cfg_attr(not(feature = "parquet"), path = "parquet/left_out.rs")]
 pub(crate) mod parquet;
 mod plain_lines;
 mod rows;
 mod sink;
-mod table;
+pub(crate) mod table;
 
 use std::path::Path;
 
@@ -65,7 +65,8 @@ impl RecordReader {
     fn read_input<E: From<Error>>(&self, input: &Input, sink: &mut Sink<'_, E>) -> Result<(), E> {
         if input.format == Format::Files {
             self.check_settings_for(Format::Files).in_input(&sink.name)?;
-            return files::read(self, &input.path, sink);
+            let read = if self.is_for_cutting { files::read_with_bytes } else { files::read };
+            return read(self, &input.path, sink);
         }
         let opened = self.open(input).in_input(&sink.name);
         let (source, format) = opened.map_err(|error| error.in_folder_if(input.in_folder))?;
@@ -75,7 +76,7 @@ impl RecordReader {
             Format::Json => json::read_array(self, source.bytes, sink),
             Format::Csv | Format::Tsv => table::read(self, source.bytes, sink),
             Format::Parquet => parquet::read(self, &input.path, source, sink),
-            Format::Lines | Format::Files => plain_lines::read(source.bytes, sink),
+            Format::Lines | Format::Files => plain_lines::read(self, source.bytes, sink),
         }
     }
 

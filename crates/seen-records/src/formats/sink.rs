@@ -145,12 +145,21 @@ impl<'a, E: From<Error>> Sink<'a, E> {
     }
 
     fn append(&mut self, fields: Fields, is_bad: bool, line: u64, raw: &[u8]) -> Result<(), E> {
-        let Fields { id, text, rank } = fields;
+        let Fields { id, text, rank, origins } = fields;
         self.tally.records += 1;
         self.bytes += size_of::<Record>() + raw.len().max(text.len());
         let is_numbered = id.is_none();
         let id = id.unwrap_or_else(|| self.tally.records.to_string());
-        self.records.push(Record { id, is_numbered, line, text, rank, is_bad, raw: raw.into() });
+        self.records.push(Record {
+            id,
+            is_numbered,
+            line,
+            text,
+            rank,
+            is_bad,
+            raw: raw.into(),
+            origins,
+        });
         if self.bytes >= CHUNK_BYTES { self.flush() } else { Ok(()) }
     }
 

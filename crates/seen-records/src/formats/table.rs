@@ -1,12 +1,15 @@
 //! CSV and TSV: an optional title, an optional header, and a record in each row.
 
 use std::io::Cursor;
+use std::ops::Range;
 
-use super::fields::{Fields, Value, Wanted, find_field};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::fields::{Fields, Part, Value, Wanted, find_field};
 use super::rows::Rows;
 use super::sink::Sink;
 use crate::error::{Locate, require};
-use crate::record::Frame;
+use crate::record::{Frame, Place};
 use crate::source::Lookahead;
 use crate::source::lines::move_table_line;
 use crate::{Error, Format, Problem, RecordReader};
@@ -96,8 +99,30 @@ fn fields_of(
         if row.is_damaged && field.contains(char::REPLACEMENT_CHARACTER) {
             reader.check_damaged(frame.storage.encoding, &field)?;
         }
-        Ok(Value::One(field))
+        Ok(Value::One(Part(field, Some(Place::Column(column)))))
     })
+}
+
+/// Returns where a column's text stands in a row, within any quotes.
+pub(crate) fn span_of_column(
+    row: &[u8],
+    column: usize,
+    separator: u8,
+    quoting: bool,
+) -> Range<usize> {
+    let mut parser = ReaderBuilder::new().delimiter(separator).quoting(quoting).build();
+    let (mut unquoted, mut span) = (vec![0; row.len() + 1], 0..0);
+    let mut start = 0;
+    for _ in 0..=column {
+        let (result, read, _) = parser.read_field(&row[start..], &mut unquoted);
+        // The parser takes the byte that ends a field too, unless the row ends first.
+        let has_ending = read > 0 && matches!(result, ReadFieldResult::Field { .. });
+        (span, start) = (start..start + read - usize::from(has_ending), start + read);
+    }
+    match &row[span.clone()] {
+        [b'"', .., b'"'] if quoting => span.start + 1..span.end - 1,
+        _ => span,
+    }
 }
 
 /// Returns the separator that shows the wanted columns in the header, and then the most columns.

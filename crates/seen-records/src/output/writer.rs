@@ -1,5 +1,6 @@
 //! Making one file of the records that are kept.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Write;
 
@@ -30,7 +31,11 @@ struct Current {
     frame: Frame,
     /// For Parquet, whether each row so far is kept.
     is_kept: Vec<bool>,
+    cuts: CellCuts,
 }
+
+/// The lines to cut from the strings of a Parquet file, by their leaf, their row and their slot.
+pub(crate) type CellCuts = BTreeMap<[usize; 3], Vec<usize>>;
 
 impl<W: Write> RecordWriter<W> {
     /// Creates a writer that has written nothing.
@@ -66,7 +71,7 @@ impl<W: Write> RecordWriter<W> {
         let mut records = chunk.records.iter().enumerate();
         records
             .try_for_each(|(position, record)| self.record(&record.raw, is_kept(position)))
-            .and_then(|()| self.output.flush().map_err(Problem::Output))
+            .and_then(|()| self.flush())
             .in_input(chunk.name)
     }
 
@@ -80,7 +85,7 @@ impl<W: Write> RecordWriter<W> {
             Some(parquet) => parquet.finish(&mut self.output),
             None => self.write_text(&last.frame.footer, last.frame.storage.encoding),
         }
-        .and_then(|()| self.output.flush().map_err(Problem::Output))
+        .and_then(|()| self.flush())
         .in_input(&last.name)
     }
 
@@ -102,6 +107,7 @@ impl<W: Write> RecordWriter<W> {
             name: name.into(),
             frame: frame.clone(),
             is_kept: Vec::new(),
+            cuts: CellCuts::new(),
         });
         match &self.first {
             Some(first) => require(first.is_like(frame), Problem::UnlikeInputs),
@@ -113,7 +119,9 @@ impl<W: Write> RecordWriter<W> {
     fn leave(&mut self) -> Result<Option<Current>, Error> {
         let Some(current) = self.current.take() else { return Ok(None) };
         if let (Some(writer), Some(file)) = (&mut self.parquet, &current.frame.parquet) {
-            writer.copy(file, &current.is_kept, &mut self.output).in_input(&current.name)?;
+            writer
+                .copy(file, &current.is_kept, &current.cuts, &mut self.output)
+                .in_input(&current.name)?;
         }
         Ok(Some(current))
     }
@@ -147,6 +155,17 @@ impl<W: Write> RecordWriter<W> {
             self.write_text(raw, encoding)?;
         }
         Ok(())
+    }
+
+    /// Says which lines to cut from one string of the next row of Parquet.
+    #[cfg(feature = "parquet")]
+    pub(super) fn cut_cell(&mut self, leaf: usize, slot: usize, lines: Vec<usize>) {
+        let current = self.current.as_mut().expect("an input has been entered");
+        current.cuts.insert([leaf, current.is_kept.len(), slot], lines);
+    }
+
+    pub(super) fn flush(&mut self) -> Result<(), Problem> {
+        self.output.flush().map_err(Problem::Output)
     }
 
     /// Writes bytes that are in one encoding in that of the output.

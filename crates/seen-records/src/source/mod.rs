@@ -140,6 +140,10 @@ pub(crate) fn extension_of(path: &Path) -> String {
         .into()
 }
 
+pub(crate) fn is_page(path: &Path) -> bool {
+    matches!(extension_of(path).as_str(), "html" | "htm")
+}
+
 pub(crate) fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

@@ -101,6 +101,25 @@ fn look_up(c: char) -> Option<([u8; 8], usize)> {
     (folding != Folding::NEEDS_CONTEXT).then(|| folding.unpack())
 }
 
+/// Cuts a text into stretches that fold alone as they do in it. Gives the length of each, and the
+/// bytes other than spaces that it folds to.
+pub(super) fn stretches(text: &str) -> impl Iterator<Item = (usize, usize)> {
+    let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte != b' ').count();
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
+        let after = &rest[first.len_utf8()..];
+        let joined = after.find(|c| look_up(c).is_some()).unwrap_or(after.len());
+        let (stretch, mut letters) = (&rest[..first.len_utf8() + joined], 0);
+        match look_up(first) {
+            Some((bytes, len)) if joined == 0 => letters = count(&bytes[..len]),
+            _ => fold_plainly(stretch, |piece| letters += count(piece)),
+        }
+        rest = &after[joined..];
+        Some((stretch.len(), letters))
+    })
+}
+
 /// Works out what `c` folds to, stores that in its slot of the table, and returns it.
 #[cold]
 fn fill_slot(c: char, slot: &AtomicU64) -> Folding {
@@ -156,6 +175,19 @@ impl Folded {
         });
         self.put(written, [b' '; PADDING]);
         self.len = written;
+    }
+
+    /// Takes all spaces out of the folded text. What follows it is then no longer spaces.
+    pub fn squeeze(&mut self, level: Level) {
+        let (bytes, mut kept) = (&mut self.bytes, 0);
+        dispatch!(level, simd => for start in (0..self.len).step_by(32) {
+            let block = u8x32::from_slice(simd, &bytes[start..start + 32]);
+            let letters = !block.simd_eq(b' ');
+            // This never overtakes the reading, so it is done in place.
+            block.compress(letters).store_slice(&mut bytes[kept..kept + 32]);
+            kept += letters.to_bitmask().count_ones() as usize;
+        });
+        self.len = kept;
     }
 
     /// Folds character by character from `start` up to the next stretch of ASCII.

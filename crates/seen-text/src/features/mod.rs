@@ -3,6 +3,7 @@
 mod distinct;
 pub(crate) mod fold;
 mod hash;
+mod letters;
 mod swar;
 
 use fearless_simd::prelude::*;
@@ -11,6 +12,7 @@ use fearless_simd::{Level, dispatch, u8x32, u8x64};
 use distinct::Distinct;
 use fold::Folded;
 use hash::{hash_bytes, hash_pair, hash_short, hash_token};
+pub use letters::Letters;
 
 /// Scripts that write no spaces between words are cut into runs of this many characters. Their
 /// alphabets are small, so single characters would make all long texts alike.
@@ -163,17 +165,10 @@ impl Extractor {
 
     /// Adds the hash of each run of `n` characters of the folded text, leaving out its spaces.
     fn push_char_runs(&mut self, n: usize) {
-        let Self { features, folded: Folded { bytes, len }, .. } = self;
-        dispatch!(self.level, simd => {
-            // First the spaces are squeezed out.
-            let mut kept = 0;
-            for start in (0..*len).step_by(32) {
-                let block = u8x32::from_slice(simd, &bytes[start..start + 32]);
-                let letters = !block.simd_eq(b' ');
-                // This never overtakes the reading, so it is done in place.
-                block.compress(letters).store_slice(&mut bytes[kept..kept + 32]);
-                kept += letters.to_bitmask().count_ones() as usize;
-            }
+        self.folded.squeeze(self.level);
+        let Self { features, folded: Folded { bytes, len: kept }, .. } = self;
+        let kept = *kept;
+        dispatch!(self.level, _ => {
             let short = |at, len| hash_short(swar::first_bytes(swar::load(bytes, at), len));
             // In ASCII a character is a byte, so the characters' starts need no listing.
             if n < 8 && kept >= n && bytes[..kept].is_ascii() {

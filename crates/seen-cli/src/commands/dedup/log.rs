@@ -1,13 +1,15 @@
 //! The log of removed records.
 
+use std::fmt::Display;
 use std::io::{self, BufRead, Read, Write};
 
 use anyhow::Result;
-use neardup::Original;
+use neardup::{Duplicate, Original};
 
 use crate::commands::corpus::Corpus;
+use crate::commands::leaked::Fate;
 use crate::commands::matching;
-use crate::commands::stores::{Judged, Stores};
+use crate::commands::stores::Stores;
 use crate::files::OutputKind;
 
 /// No row of a log is longer than this, unless its ids are.
@@ -33,24 +35,30 @@ fn is_log(file: &mut dyn BufRead) -> io::Result<bool> {
 }
 
 /// Writes a row for each removed record. With `details`, a row also says where and why.
-pub fn write(
+pub fn write<'a>(
     log: &mut dyn Write,
-    judged: &Judged,
+    fates: impl Iterator<Item = Result<Fate<'a>>>,
     corpus: &mut Corpus,
     stores: &Stores,
     details: bool,
 ) -> Result<()> {
-    for (position, found) in (0..).zip(judged.duplicates()) {
-        let Some(duplicate) = found? else { continue };
-        let (kept_id, kept) = match duplicate.of {
-            Original::InBatch(kept) => (corpus.id(kept as u64)?, Some(kept as u64)),
-            Original::InState(kept) => (stores.record(kept)?.id, None),
+    for (position, fate) in (0..).zip(fates) {
+        let fate = fate?;
+        let (other_id, kept, score, reason): (_, _, _, &dyn Display) = match &fate {
+            Fate::Kept => continue,
+            Fate::Leaked { item, share } => ((*item).into(), None, *share, &"it holds that item"),
+            Fate::Duplicate(Duplicate { of, score, rule, .. }) => match *of {
+                Original::InBatch(kept) => {
+                    (corpus.id(kept as u64)?, Some(kept as u64), *score, rule)
+                }
+                Original::InState(kept) => (stores.record(kept)?.id, None, *score, rule),
+            },
         };
-        write!(log, "{}", matching::row(&corpus.id(position)?, &kept_id, duplicate.score))?;
+        write!(log, "{}", matching::row(&corpus.id(position)?, &other_id, score))?;
         if details {
-            // A state knows its records only by their names.
+            // The records of a state, and the items, are known only by their names.
             let kept_place = kept.map_or(Ok("\t".into()), |kept| corpus.place(kept))?;
-            write!(log, "\t{}\t{kept_place}\t{}", corpus.place(position)?, duplicate.rule)?;
+            write!(log, "\t{}\t{kept_place}\t{reason}", corpus.place(position)?)?;
         }
         writeln!(log)?;
     }

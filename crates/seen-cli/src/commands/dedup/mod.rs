@@ -1,7 +1,6 @@
 //! `seen dedup`.
 
 mod log;
-mod shards;
 mod state;
 
 use std::path::PathBuf;
@@ -10,16 +9,18 @@ use anyhow::{Context, Result};
 use seen_records::{Replay, Writing};
 
 use super::corpus::Corpus;
+use super::items::ItemInput;
+use super::leaked::{Fate, Leaked};
 use super::matching::{self, Matching};
 use super::memory::MemoryOption;
 use super::names::Names;
+use super::shards::Shards;
 use super::stores::{Against, Judged, Stores};
 use crate::files::{self, Destination, Force};
 use crate::input::{Paths, RecordInput};
 use crate::output::{self, Output};
 use crate::status;
 use log::LOG;
-use shards::Shards;
 use state::Replacement;
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ Examples:
   seen dedup corpus.jsonl --removed removed.tsv > clean.jsonl
   seen dedup shards --format parquet --output-dir clean
   seen dedup today.csv --state archive.seen > new-today.csv
-  seen dedup test.txt --state test.seen > /dev/null && seen dedup train.txt --against test.seen
+  seen dedup train.jsonl --without test.jsonl --item-field question > clean.jsonl
 
 For a folder with a record in each file, it prints the paths to keep. It never changes its input.")]
 pub struct Options {
@@ -46,6 +47,9 @@ pub struct Options {
     /// Also remove what earlier runs with this file kept, and add to it; it is saved only if all output was written
     #[arg(long, value_name = "PATH", conflicts_with = "against")]
     state: Option<PathBuf>,
+    /// Also remove each record that holds a test item of this file, as `overlap` finds them; repeat it for several
+    #[arg(id = "items", long = "without", value_name = "FILE")]
+    without: Vec<PathBuf>,
     #[command(flatten)]
     against: Against,
     #[command(flatten)]
@@ -55,18 +59,21 @@ pub struct Options {
     #[command(flatten)]
     matching: Matching,
     #[command(flatten)]
+    item_input: ItemInput,
+    #[command(flatten)]
     input: RecordInput,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Options { paths: Paths { inputs: named }, against, force, matching, .. } = options;
+    let Options { paths: Paths { inputs: named }, against, force, matching, without, .. } = options;
     let outputs = || options.state.iter().chain(&options.removed);
-    files::check_apart(outputs(), named.iter().chain(&against.against))?;
+    let other_inputs = || against.against.iter().chain(without);
+    files::check_apart(outputs(), named.iter().chain(other_inputs()))?;
     let (deduplicator, reader) = (matching.deduplicator()?, matching.reader(&options.input));
     let memory = options.memory.shares()?;
     let inputs = reader.inputs(named)?;
     let plan_shards =
-        |folder| Shards::plan(folder, &inputs, named, outputs().chain(&against.against), force);
+        |folder| Shards::plan(folder, &inputs, named, outputs().chain(other_inputs()), force);
     let shards = options.output_dir.as_deref().map(plan_shards).transpose()?;
     let state_file = options.state.as_deref().map(Destination::claim).transpose()?;
     let log = options.removed.as_deref().map(|path| force.claim(path, &LOG)).transpose()?;
@@ -74,6 +81,8 @@ pub fn run(options: &Options) -> Result<()> {
     let writing = if shards.is_some() { Writing::Shards } else { Writing::OneFile };
     let mut corpus =
         Corpus::new(Replay::new(&reader, &inputs, writing, memory.for_inputs()), matching, memory);
+    let read_items = || options.item_input.read(without, &options.input, named);
+    corpus.leaked = Leaked::new((!without.is_empty()).then(read_items).transpose()?);
     if log.is_some() {
         corpus.keep_ids();
     }
@@ -97,9 +106,13 @@ pub fn run(options: &Options) -> Result<()> {
         judged = stores.judge(deduplicator, &mut corpus, &memory.for_judging())?;
     }
 
-    write_kept(&corpus.replay, &judged, shards.as_ref(), force)?;
+    let leaked = std::mem::take(&mut corpus.leaked);
+    let total = judged.len() + leaked.count().unwrap_or(0);
+    write_kept(&corpus.replay, leaked.fates(&judged), total, shards.as_ref())?;
     if let Some(log) = log {
-        log.replace(|file| log::write(file, &judged, &mut corpus, &stores, options.details))?;
+        log.replace(|file| {
+            log::write(file, leaked.fates(&judged), &mut corpus, &stores, options.details)
+        })?;
     }
     if let Some(file) = &state_file {
         stores.0[0].commit().with_context(|| file.failure())?;
@@ -108,7 +121,13 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     let kept = judged.len() - judged.removed()?;
-    let summary = matching::summary(judged.len(), kept);
+    let summary = match leaked.count() {
+        Some(leaks) => format!(
+            "{total} records: {kept} kept, {} near-duplicates, {leaks} hold an item",
+            judged.len() - kept
+        ),
+        None => matching::summary(total, kept),
+    };
     status::report(&match added.map_or(0, |added| kept - added) {
         0 => summary,
         again => format!(
@@ -118,26 +137,26 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn write_kept(
+fn write_kept<'a>(
     replay: &Replay,
-    judged: &Judged,
-    shards: Option<&Shards>,
-    force: &Force,
+    fates: impl Iterator<Item = Result<Fate<'a>>>,
+    total: u64,
+    shards: Option<&Shards<'_>>,
 ) -> Result<()> {
-    let mut duplicates = (0u64..).zip(judged.duplicates());
-    let is_kept = || {
-        let (position, found) = duplicates.next().expect("each record has a verdict");
+    let mut fates = (0u64..).zip(fates);
+    let mut is_kept = || {
+        let (position, fate) = fates.next().expect("each record has a fate");
         if position.is_multiple_of(1 << 14) {
-            status::advance("writing", position, judged.len());
+            status::advance("writing", position, total);
         }
-        Ok(found?.is_none())
+        Ok(matches!(fate?, Fate::Kept))
     };
     match shards {
-        Some(shards) => shards.write(replay, is_kept, force),
-        None => replay.write_kept(is_kept, Output::new().into_record_writer()).map_err(
-            |error: anyhow::Error| {
-                error.downcast().map_or_else(|other| other, output::describe_writing)
-            },
-        ),
+        Some(shards) => {
+            shards.write_each(|input, file| replay.write_shard(input, &mut is_kept, file))
+        }
+        None => replay
+            .write_kept(is_kept, Output::new().into_record_writer())
+            .map_err(output::describe_any_writing),
     }
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -97,4 +98,5 @@ def is_in(frame: DataFrame, column: str, known: AnyFilter) -> Column:
         found = pa.array(shared.value.contains_many(keys.drop_null()), pa.bool_())
         return pc.replace_with_mask(keys.is_valid(), keys.is_valid(), found)
 
-    return F.arrow_udf(look_up, "boolean")(as_keys(frame, column))
+    # The stubs of PySpark lack this function.
+    return cast(Column, F.arrow_udf(look_up, "boolean")(as_keys(frame, column)))  # type: ignore[attr-defined]

@@ -32,7 +32,7 @@ pub(in crate::formats) fn read<E: From<Error>>(
         } else {
             let fields = reader.decode(encoding, item).and_then(|json| {
                 match json.trim_start().starts_with('"') && !reader.names_fields() {
-                    true => fields_of_string(&json),
+                    true => fields_of_string(reader, &json),
                     false => fields_of_object(&json, &wanted, false),
                 }
             });

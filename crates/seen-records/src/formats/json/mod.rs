@@ -4,11 +4,14 @@ mod array;
 mod quotes;
 mod select;
 
+use std::ops::Range;
+
 use serde_json::value::RawValue;
 
-use super::fields::{Fields, Wanted};
+use super::fields::{Fields, Part, Wanted};
 use super::sink::Sink;
 use crate::error::Locate;
+use crate::record::Place;
 use crate::source::{Lookahead, Source};
 use crate::{Error, Problem, RecordReader};
 pub(super) use array::read as read_array;
@@ -74,21 +77,60 @@ fn fields_of_object(
     wanted: &Wanted<&str>,
     may_be_other_format: bool,
 ) -> Result<Fields, Problem> {
-    let mended;
-    let object = match Object::parse(json) {
-        Ok(object) => object,
-        Err(_) => {
-            mended = quotes::without_python_numbers(json);
-            Object::parse(&mended).map_err(|error| not_json(&error, may_be_other_format))?
+    let select = |object: Object<'_>| wanted.gather(|field| object.select(field));
+    if let Ok(object) = Object::parse(json) {
+        return select(object).map(|fields| placed(fields, json, |offset| offset));
+    }
+    let mended = quotes::without_python_numbers(json);
+    let fields =
+        select(Object::parse(&mended).map_err(|error| not_json(&error, may_be_other_format))?)?;
+    if fields.origins.is_empty() {
+        return Ok(fields);
+    }
+    // Mending moves the quotes, but leaves their number as it is.
+    let [before, after] =
+        [json, &mended].map(|json| Vec::from_iter(memchr::memchr_iter(b'"', json.as_bytes())));
+    Ok(placed(fields, &mended, |start| {
+        before[after.partition_point(|&quote| quote < start) - 1] + 1
+    }))
+}
+
+/// Turns the address of each string in `parsed` into its offset in the record.
+fn placed(mut fields: Fields, parsed: &str, unmend: impl Fn(usize) -> usize) -> Fields {
+    for origin in &mut fields.origins {
+        if let Place::JsonString(string) = &mut origin.place {
+            let start = unmend(string.start - parsed.as_ptr().addr());
+            *string = start..start + string.len();
         }
-    };
-    wanted.gather(|field| object.select(field))
+    }
+    fields
 }
 
 /// Returns the text of a JSON string that is a record by itself.
-fn fields_of_string(json: &str) -> Result<Fields, Problem> {
+fn fields_of_string(reader: &RecordReader, json: &str) -> Result<Fields, Problem> {
     let string: &RawValue = serde_json::from_str(json).map_err(|error| not_json(&error, false))?;
-    Ok(Fields { text: select::text_of(string)?, ..Fields::default() })
+    let Part(text, place) = select::part_of(string)?;
+    let fields = Fields::bare(reader, text, place.expect("the record is a string"));
+    Ok(placed(fields, json, |offset| offset))
+}
+
+/// Returns where each LF or CRLF stands between the quotes of a JSON string.
+pub(crate) fn line_breaks(string: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let (mut at, mut carriage_return) = (0, 0..0);
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + memchr::memchr(b'\\', &string[at..])?;
+            at = start + if string[start + 1] == b'u' { 6 } else { 2 };
+            match &string[start + 1..at] {
+                b"r" | b"u000d" | b"u000D" => carriage_return = start..at,
+                b"n" | b"u000a" | b"u000A" if carriage_return.end == start => {
+                    return Some(carriage_return.start..at);
+                }
+                b"n" | b"u000a" | b"u000A" => return Some(start..at),
+                _ => {}
+            }
+        }
+    })
 }
 
 fn not_json(error: &serde_json::Error, may_be_other_format: bool) -> Problem {

@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 use super::not_json;
 use crate::Problem;
 use crate::error::require;
-use crate::formats::fields::{Value, find_field};
+use crate::formats::fields::{Part, Value, find_field};
+use crate::record::Place;
 
 /// Each level of a field is parsed again, so one with more levels is refused.
 const MOST_DEPTH: usize = 64;
@@ -31,7 +32,7 @@ impl<'a> Object<'a> {
     pub fn select(&self, path: &str) -> Result<Value, Problem> {
         let (value, rest) = self.step(path)?;
         if rest.is_none() && !value.get().starts_with(['[', '{']) {
-            return text_of(value).map(Value::One);
+            return part_of(value).map(Value::One);
         }
         let mut found = Found::default();
         found.descend(value, rest, 0)?;
@@ -58,7 +59,7 @@ impl<'a> Object<'a> {
 /// The texts that a path has led to so far.
 #[derive(Default)]
 struct Found {
-    texts: Vec<String>,
+    texts: Vec<Part>,
     /// Whether the path has run over a list, or has ended at an object.
     is_many: bool,
     /// Some items of a list may lack the field, as a message that calls a tool lacks content. That is
@@ -83,13 +84,13 @@ impl Found {
                     self.descend(item, path, depth + 1)?;
                 }
                 // An empty part shows where a list within another ends.
-                self.texts.extend(is_inner.then(String::new));
+                self.texts.extend(is_inner.then(Part::default));
             }
             (b'{', None) => {
                 let Object { names, values } = Object::parse(json).map_err(invalid)?;
                 self.is_many = true;
                 for (name, value) in names.into_iter().zip(values) {
-                    self.texts.push(name);
+                    self.texts.push(Part(name, None));
                     self.descend(value, None, depth + 1)?;
                 }
             }
@@ -103,7 +104,7 @@ impl Found {
             // In a chat, one message's content is a string where another's is a list of objects.
             _ => {
                 self.has_any = true;
-                self.texts.push(text_of(value)?);
+                self.texts.push(part_of(value)?);
             }
         }
         Ok(())
@@ -111,13 +112,22 @@ impl Found {
 
     fn lack(&mut self, problem: Problem) {
         self.first_lack.get_or_insert(problem);
-        self.texts.push(String::new());
+        self.texts.push(Part::default());
     }
+}
+
+/// Returns a value's text. The place of a string is at first its address, since the value does not
+/// know where its record starts.
+pub(super) fn part_of(value: &RawValue) -> Result<Part, Problem> {
+    let (json, address) = (value.get(), value.get().as_ptr().addr());
+    let place =
+        json.starts_with('"').then(|| Place::JsonString(address + 1..address + json.len() - 1));
+    Ok(Part(text_of(value)?, place))
 }
 
 /// Returns a string's value, nothing for a null, and anything else as it is written, so that a long
 /// number loses no digit.
-pub(super) fn text_of(value: &RawValue) -> Result<String, Problem> {
+fn text_of(value: &RawValue) -> Result<String, Problem> {
     match value.get() {
         "null" => Ok(String::new()),
         json if json.starts_with('"') => serde_json::Deserializer::from_str(json)

@@ -3,6 +3,7 @@
 //! A column is a list of *slots*. A slot with repetition level 0 starts a row, and one with the
 //! highest definition level has the next value; any other is a null or an empty list.
 
+use std::any::Any;
 use std::fmt::Write;
 
 use parquet::basic::{ConvertedType, SortOrder};
@@ -11,6 +12,7 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::file::reader::RowGroupReader;
 use parquet::file::writer::SerializedColumnWriter;
 use parquet::schema::types::ColumnDescriptor;
+use seen_core::lines;
 
 use crate::Problem;
 use crate::error::require;
@@ -22,13 +24,15 @@ pub(super) const BATCH_ROWS: usize = 1024;
 pub(super) type Cell = ByteArray;
 
 pub(super) trait Column {
-    /// Reads the next rows, and returns the cells of each.
-    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<Cell>>, Problem>;
+    /// Reads the next rows, and returns the cells of each with their slots, counted within the row.
+    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<(Cell, usize)>>, Problem>;
 
-    /// Reads a row for each flag, and writes those whose flag is set.
+    /// Reads a row for each flag, and writes those whose flag is set. `cuts` gives the lines to leave
+    /// out of the string in a row and a slot.
     fn copy(
         &mut self,
         is_kept: &[bool],
+        cuts: &dyn Fn(usize, usize) -> Option<Vec<usize>>,
         writer: &mut SerializedColumnWriter<'_>,
     ) -> Result<(), Problem>;
 }
@@ -103,6 +107,13 @@ fn hexadecimal(bytes: &[u8]) -> String {
     })
 }
 
+struct Slot<'a, V> {
+    slot: usize,
+    row: usize,
+    slot_in_row: usize,
+    value: Option<&'a V>,
+}
+
 /// Some rows of a column. A list of levels is empty if the column needs none.
 struct Slots<V> {
     definitions: Vec<i16>,
@@ -115,15 +126,16 @@ impl<V> Slots<V> {
         Self { definitions: Vec::new(), repetitions: Vec::new(), values: Vec::new() }
     }
 
-    /// Returns each slot's position, its row, and its value if it has one.
-    fn iter(&self, highest_definition: i16) -> impl Iterator<Item = (usize, usize, Option<&V>)> {
-        let (mut values, mut row) = (self.values.iter(), 0);
+    fn iter(&self, highest_definition: i16) -> impl Iterator<Item = Slot<'_, V>> {
+        let (mut values, mut row, mut row_start) = (self.values.iter(), 0, 0);
         (0..self.values.len().max(self.definitions.len())).map(move |slot| {
-            row +=
-                usize::from(slot > 0 && self.repetitions.get(slot).is_none_or(|&level| level == 0));
+            if slot > 0 && self.repetitions.get(slot).is_none_or(|&level| level == 0) {
+                (row, row_start) = (row + 1, slot);
+            }
             let has_value =
                 self.definitions.get(slot).is_none_or(|&level| level == highest_definition);
-            (slot, row, has_value.then(|| values.next()).flatten())
+            let value = has_value.then(|| values.next()).flatten();
+            Slot { slot, row, slot_in_row: slot - row_start, value }
         })
     }
 }
@@ -150,7 +162,7 @@ impl<T: DataType> Typed<T> {
         let mut slots = Slots::new();
         let Slots { definitions, repetitions, values } = &mut slots;
         self.reader.read_records(rows, Some(definitions), Some(repetitions), values)?;
-        let found = slots.iter(self.highest_definition).last().map_or(0, |(_, row, _)| row + 1);
+        let found = slots.iter(self.highest_definition).last().map_or(0, |slot| slot.row + 1);
         require(
             found == rows,
             Problem::Parquet("a column and its row group differ in length".into()),
@@ -160,15 +172,15 @@ impl<T: DataType> Typed<T> {
 }
 
 impl<T: DataType> Column for Typed<T> {
-    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<Cell>>, Problem> {
+    fn read_cells(&mut self, rows: usize) -> Result<Vec<Vec<(Cell, usize)>>, Problem> {
         let (mut cells, slots, empty) =
             (vec![Vec::new(); rows], self.read(rows)?, || Cell::from(Vec::new()));
-        for (slot, row, value) in slots.iter(self.highest_definition) {
+        for Slot { slot, row, slot_in_row, value } in slots.iter(self.highest_definition) {
             // An empty cell shows where a list within another ends.
             if let Some(&level @ 1..) = slots.repetitions.get(slot) {
-                cells[row].extend((level..self.highest_repetition).map(|_| empty()));
+                cells[row].extend((level..self.highest_repetition).map(|_| (empty(), slot_in_row)));
             }
-            cells[row].push(value.map_or_else(empty, self.to_cell));
+            cells[row].push((value.map_or_else(empty, self.to_cell), slot_in_row));
         }
         Ok(cells)
     }
@@ -176,15 +188,27 @@ impl<T: DataType> Column for Typed<T> {
     fn copy(
         &mut self,
         is_kept: &[bool],
+        cuts: &dyn Fn(usize, usize) -> Option<Vec<usize>>,
         writer: &mut SerializedColumnWriter<'_>,
     ) -> Result<(), Problem> {
         let (all, mut kept) = (self.read(is_kept.len())?, Slots::new());
-        for (slot, _, value) in
-            all.iter(self.highest_definition).filter(|&(_, row, _)| is_kept[row])
+        for Slot { slot, row, slot_in_row, value } in
+            all.iter(self.highest_definition).filter(|slot| is_kept[slot.row])
         {
             kept.definitions.extend(all.definitions.get(slot));
             kept.repetitions.extend(all.repetitions.get(slot));
-            kept.values.extend(value.cloned());
+            let Some(mut value) = value.cloned() else { continue };
+            if let Some(cut) = cuts(row, slot_in_row)
+                && let Some(string) = (&mut value as &mut dyn Any).downcast_mut::<ByteArray>()
+                && string.as_utf8().is_ok()
+            {
+                let text = string.data();
+                *string = lines::without(text, lines::breaks(text), |line| {
+                    cut.binary_search(&line).is_ok()
+                })
+                .into();
+            }
+            kept.values.push(value);
         }
         if is_kept.contains(&true) {
             let [definitions, repetitions] = [&kept.definitions, &kept.repetitions]

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::sink::Sink;
 use crate::error::Locate;
+use crate::output::CellCuts;
 use crate::source::Source;
 use crate::{Error, Problem, RecordReader};
 
@@ -24,7 +25,13 @@ impl ParquetWriter {
         match *like {}
     }
 
-    pub fn copy(&mut self, _: &ParquetFile, _: &[bool], _: &mut dyn Write) -> Result<(), Problem> {
+    pub fn copy(
+        &mut self,
+        _: &ParquetFile,
+        _: &[bool],
+        _: &CellCuts,
+        _: &mut dyn Write,
+    ) -> Result<(), Problem> {
         match *self {}
     }
 

@@ -7,17 +7,19 @@ mod file;
 mod names;
 mod writer;
 
+use std::iter::repeat;
 use std::path::Path;
 
 use parquet::errors::ParquetError;
 use parquet::file::reader::FileReader;
 
-use super::fields::{Value, Wanted};
+use super::fields::{Part, Value, Wanted};
 use super::sink::Sink;
 use crate::error::{Locate, require};
+use crate::record::Place;
 use crate::source::{Source, Storage};
 use crate::{Error, Problem, RecordReader};
-use column::{BATCH_ROWS, Cell};
+use column::BATCH_ROWS;
 pub(crate) use file::ParquetFile;
 use names::Names;
 pub(crate) use writer::ParquetWriter;
@@ -59,18 +61,24 @@ pub(super) fn read<E: From<Error>>(
         while rows_left > 0 {
             let rows = rows_left.min(BATCH_ROWS);
             let batches = columns.iter_mut().map(|column| column.read_cells(rows));
-            let batches: Vec<Vec<Vec<Cell>>> = batches.collect::<Result<_, _>>().in_input(&name)?;
+            let batches: Vec<_> = batches.collect::<Result<_, _>>().in_input(&name)?;
             for row in 0..rows {
-                let fields = wanted.gather(|(leaves, is_list)| {
-                    let cells = batches[leaves.clone()].iter().flat_map(|batch| &batch[row]);
-                    let (limit, len) =
-                        (reader.max_record_bytes, cells.clone().map(Cell::len).sum::<usize>());
+                let fields = wanted.gather(|(columns, is_list)| {
+                    let cells_of =
+                        |column: usize| batches[column][row].iter().zip(repeat(leaves[column]));
+                    let cells = columns.clone().flat_map(cells_of);
+                    let (limit, len) = (
+                        reader.max_record_bytes,
+                        cells.clone().map(|((cell, _), _)| cell.len()).sum::<usize>(),
+                    );
                     require(len as u64 <= limit, Problem::TooLong { limit, in_table: false })?;
-                    let mut texts =
-                        cells.map(|cell| Ok(reader.decode(encoding, cell.data())?.into_owned()));
-                    match *is_list || leaves.len() > 1 {
-                        true => texts.collect::<Result<_, _>>().map(Value::Many),
-                        false => texts.next().unwrap_or(Ok(String::new())).map(Value::One),
+                    let mut parts = cells.map(|(&(ref cell, slot), leaf)| {
+                        let text = reader.decode(encoding, cell.data())?.into_owned();
+                        Ok(Part(text, Some(Place::Cell { leaf, slot })))
+                    });
+                    match *is_list || columns.len() > 1 {
+                        true => parts.collect::<Result<_, _>>().map(Value::Many),
+                        false => parts.next().unwrap_or(Ok(Part::default())).map(Value::One),
                     }
                 });
                 number += 1;

@@ -10,6 +10,7 @@ use parquet::file::writer::SerializedFileWriter;
 use super::column::{self, BATCH_ROWS};
 use super::{ParquetFile, categories};
 use crate::Problem;
+use crate::output::CellCuts;
 
 /// The library must own its stream. It gets this one, and the bytes are passed on as they come.
 struct Relay(Sender<Vec<u8>>);
@@ -57,14 +58,17 @@ impl ParquetWriter {
         &mut self,
         file: &ParquetFile,
         mut is_kept: &[bool],
+        cuts: &CellCuts,
         output: &mut dyn Write,
     ) -> Result<(), Problem> {
         file.check_unchanged()?;
         let reader = file.reopen()?;
         let categorical = categories::categorical_leaves(reader.metadata().file_metadata());
+        let all_rows = is_kept.len();
         for group in 0..reader.num_row_groups() {
             let group = reader.get_row_group(group)?;
             let rows = usize::try_from(group.metadata().num_rows()).unwrap_or(0);
+            let first_row = all_rows - is_kept.len();
             let is_kept = is_kept.split_off(..rows).ok_or(Problem::Changed)?;
             if !is_kept.contains(&true) {
                 continue;
@@ -72,6 +76,7 @@ impl ParquetWriter {
             let mut group_writer = self.writer.next_row_group()?;
             for leaf in 0..group.num_columns() {
                 if categorical.contains(&leaf)
+                    && cuts.range([leaf, 0, 0]..[leaf + 1, 0, 0]).next().is_none()
                     && let Some((chunk, closed)) = categories::copy(&*group, leaf, is_kept)?
                 {
                     group_writer.append_column(&chunk, closed)?;
@@ -79,8 +84,11 @@ impl ParquetWriter {
                 }
                 let mut column_writer = group_writer.next_column()?.ok_or(Problem::Changed)?;
                 let mut column = column::open(&*group, leaf)?;
-                for is_kept in is_kept.chunks(BATCH_ROWS) {
-                    column.copy(is_kept, &mut column_writer)?;
+                for (start, is_kept) in
+                    (first_row..).step_by(BATCH_ROWS).zip(is_kept.chunks(BATCH_ROWS))
+                {
+                    let cuts = |row, slot| cuts.get(&[leaf, start + row, slot]).cloned();
+                    column.copy(is_kept, &cuts, &mut column_writer)?;
                     pass_on(&self.written, output)?;
                 }
                 column_writer.close()?;

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use seen_records::{Input, Replay};
+use seen_records::Input;
 
 use crate::files::{Force, OutputKind, resolve};
 
@@ -13,9 +14,12 @@ use crate::files::{Force, OutputKind, resolve};
 const SHARD: OutputKind = OutputKind { name: "empty", is_held_by: |_| Ok(false) };
 
 /// The path of each input's output.
-pub struct Shards(Vec<PathBuf>);
+pub struct Shards<'f> {
+    paths: Vec<PathBuf>,
+    force: &'f Force,
+}
 
-impl Shards {
+impl<'f> Shards<'f> {
     /// Checks that every shard can be written without harm. `named` has the paths of the inputs as
     /// they were given, and `others` the other files of the run.
     pub fn plan<'a>(
@@ -23,7 +27,7 @@ impl Shards {
         inputs: &'a [Input],
         named: &[PathBuf],
         others: impl Iterator<Item = &'a PathBuf>,
-        force: &Force,
+        force: &'f Force,
     ) -> Result<Self> {
         let real = |path: &Path| resolve(path).with_context(|| path.display().to_string());
         for input in named.iter().filter(|path| path.is_dir()) {
@@ -60,22 +64,19 @@ impl Shards {
             paths.push(path);
         }
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-        Ok(Self(paths))
+        Ok(Self { paths, force })
     }
 
     /// Writes the shards one at a time, since there may be more than can be open at once.
-    pub fn write(
+    /// `write` gets the position of each one's input.
+    pub fn write_each(
         &self,
-        replay: &Replay,
-        mut is_kept: impl FnMut() -> Result<bool>,
-        force: &Force,
+        mut write: impl FnMut(usize, &mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        for (input, path) in self.0.iter().enumerate() {
+        for (input, path) in self.paths.iter().enumerate() {
             let folder = path.parent().expect("a shard lies in a folder");
             fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-            force
-                .claim(path, &SHARD)?
-                .replace(|file| replay.write_shard(input, &mut is_kept, file))?;
+            self.force.claim(path, &SHARD)?.replace(|file| write(input, file))?;
         }
         Ok(())
     }
