@@ -9,6 +9,8 @@ cd target/tools
 [ -x bin/runiq ] || cargo install --quiet --root . huniq runiq
 [ -d python ] || python3 -m venv python
 python/bin/pip install --quiet datasketch faiss-cpu maturin pyarrow "pyspark[sql]" rbloom rensa simhash
+# Only its Rust core is timed, and the rest needs hundreds of packages.
+python/bin/pip install --quiet --no-deps dolma==1.2.1
 
 if [ ! -d debian ]; then
   (cd debs && apt-get download dict-gcide dict-wn fortunes-zh libguava-java linux-doc-6.1 manpages-ja \

@@ -7,7 +7,7 @@ use xshell::cmd;
 pub struct Options {
     /// Run only these: cached, large, low-rates, scalable, shared, removable, expiring, building,
     /// operations, fingerprints, clustering, index, huge-index, dedup, larger, store, command,
-    /// python, spark, interop
+    /// passages, python, spark, interop
     sections: Vec<String>,
     /// Keep to AVX2 on a processor that has AVX-512
     #[arg(long)]

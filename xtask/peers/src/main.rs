@@ -15,6 +15,7 @@ mod interop;
 mod keys;
 mod larger;
 mod operations;
+mod passages;
 mod python;
 mod report;
 mod store;
@@ -42,6 +43,7 @@ const SECTIONS: &[Section] = &[
     ("larger", larger::run),
     ("store", store::run),
     ("command", command::run),
+    ("passages", passages::run),
     ("python", python::run),
     ("spark", python::spark),
     ("interop", interop::run),

@@ -4,7 +4,6 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
 
 use crate::command::write_lines;
 use crate::larger::Corpora;
@@ -27,15 +26,9 @@ pub fn install() -> Result<()> {
     tools::output(Command::new(tools::path("python/bin/pip")?).args(install).arg(wheel)).map(drop)
 }
 
-fn script<T: DeserializeOwned>(name: &str, arguments: &[&str]) -> Result<T> {
-    // Spark starts its workers in other folders.
-    let mut command = Command::new(std::path::absolute(tools::path("python/bin/python")?)?);
-    let output = tools::output(command.arg(format!("rivals/{name}.py")).args(arguments))?;
-    Ok(serde_json::from_slice(&output)?)
-}
-
 fn versus(title: &str, arguments: &[&str]) -> Result<()> {
-    let rows: Vec<(String, f64, String, f64, Option<f64>)> = script("python_package", arguments)?;
+    let rows: Vec<(String, f64, String, f64, Option<f64>)> =
+        tools::script("python_package", arguments)?;
     let table = Table::new(title, VERSUS);
     for (case, ours, rival, theirs, goal) in rows {
         table.versus(&case, ours, &rival, theirs, goal);
@@ -69,7 +62,7 @@ pub fn spark() -> Result<()> {
     };
     let paths = cases.iter().enumerate().map(write).collect::<Result<Vec<_>>>()?;
     let arguments = Vec::from_iter(["seen"].into_iter().chain(paths.iter().map(String::as_str)));
-    let ours: Vec<[f64; 3]> = script("spark", &arguments)?;
+    let ours: Vec<[f64; 3]> = tools::script("spark", &arguments)?;
 
     let columns = ["corpus", "MB", "seconds", "MB/s a core (goal)", "shuffled ÷ input", "removed"];
     let table = Table::new("Spark, on two executors of one core and 1 GB", &columns);
@@ -88,7 +81,7 @@ pub fn spark() -> Result<()> {
         ]);
     }
 
-    let theirs: Vec<[f64; 3]> = script("spark", &["minhash", &paths[0], &paths[2]])?;
+    let theirs: Vec<[f64; 3]> = tools::script("spark", &["minhash", &paths[0], &paths[2]])?;
     let table = Table::new("Spark, beside its own MinHashLSH: seconds", VERSUS);
     for (case, [seconds, _, removed]) in [0, 2].into_iter().zip(theirs) {
         let (name, rival) = (

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 
 pub fn path(name: &str) -> Result<PathBuf> {
     let path = PathBuf::from("target/tools").join(name);
@@ -28,10 +29,17 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
+/// Runs a script of `rivals`, and returns the JSON that it prints.
+pub fn script<T: DeserializeOwned>(name: &str, arguments: &[&str]) -> Result<T> {
+    // Spark starts its workers in other folders.
+    let mut command = Command::new(std::path::absolute(path("python/bin/python")?)?);
+    let output = output(command.arg(format!("rivals/{name}.py")).args(arguments))?;
+    Ok(serde_json::from_slice(&output)?)
+}
+
 /// The figures of a rival in `rivals/packages.py`.
 pub fn python(arguments: &[&str]) -> Result<Vec<f64>> {
-    let mut command = Command::new(path("python/bin/python")?);
-    Ok(serde_json::from_slice(&output(command.arg("rivals/packages.py").args(arguments))?)?)
+    script("packages", arguments)
 }
 
 /// This process's resident memory in bytes: `VmRSS` for now, `VmHWM` for its peak.

@@ -10,23 +10,12 @@
 
 use std::ops::Range;
 
+use bloom::FixedBitSet;
+
 /// This many equal bytes start a run, which is two Chinese characters.
 const ANCHOR: usize = 6;
 /// An edit may skip this many bytes, in the item and in the text.
 const REACH: usize = 48;
-
-/// Letters that the item and the text have in common.
-#[derive(Clone, Debug)]
-pub(super) struct Run {
-    pub in_item: Range<usize>,
-    pub text_start: usize,
-}
-
-impl Run {
-    pub fn text_end(&self) -> usize {
-        self.text_start + self.in_item.len()
-    }
-}
 
 /// What is left of the item or of the text, to be read from its start, or backwards from its end.
 #[derive(Clone, Copy)]
@@ -50,9 +39,8 @@ impl<const IS_BACKWARD: bool> Rest<'_, IS_BACKWARD> {
     #[inline(always)]
     fn anchor(self, skipped: usize) -> u64 {
         let start = if IS_BACKWARD { self.0.len() - skipped - ANCHOR } else { skipped };
-        let mut word = [0; 8];
-        word[..ANCHOR].copy_from_slice(&self.0[start..start + ANCHOR]);
-        u64::from_le_bytes(word)
+        let [a, b, c, d, e, f] = *self.0[start..].first_chunk().expect("the anchor is in reach");
+        u64::from(u32::from_le_bytes([a, b, c, d])) | u64::from(u16::from_le_bytes([e, f])) << 32
     }
 
     fn anchors_in_reach(self) -> Range<usize> {
@@ -70,32 +58,72 @@ impl<const IS_BACKWARD: bool> Rest<'_, IS_BACKWARD> {
         text.anchors_in_reach()
             .rev()
             .for_each(|skip| skips[slot_of(text.anchor(skip))] = skip as u8);
-        self.anchors_in_reach().find_map(|skip| {
-            let anchor = self.anchor(skip);
-            let text_skip = skips[slot_of(anchor)].into();
-            (text.anchor(text_skip) == anchor).then_some([skip, text_skip])
-        })
+        // Where a phrase repeats, the pair that skips least in all is the one that belongs together.
+        let mut nearest: Option<[usize; 2]> = None;
+        for skip in self.anchors_in_reach() {
+            let least = nearest.map_or(usize::MAX, |[skip, text_skip]| skip + text_skip);
+            if skip >= least {
+                break;
+            }
+            let (anchor, text_skip) = (self.anchor(skip), skips[slot_of(self.anchor(skip))].into());
+            if text.anchor(text_skip) == anchor && skip + text_skip < least {
+                nearest = Some([skip, text_skip]);
+            }
+        }
+        nearest
     }
 
-    /// Gives `visit` the length of each run, and what is left of the item and of the text after it.
-    fn follow(mut self, mut text: Self, mut visit: impl FnMut(usize, [usize; 2])) {
+    /// Gives `visit` the length of each run, and what is left of the item and of the text after it,
+    /// for as long as that returns true.
+    fn follow(mut self, mut text: Self, mut visit: impl FnMut(usize, [usize; 2]) -> bool) {
         loop {
             let len = self.common_len(text);
             (self, text) = (self.skip(len), text.skip(len));
-            visit(len, [self.0.len(), text.0.len()]);
+            if len > 0 && !visit(len, [self.0.len(), text.0.len()]) {
+                return;
+            }
             let Some([skip, text_skip]) = self.realign(text) else { return };
             (self, text) = (self.skip(skip), text.skip(text_skip));
         }
     }
 }
 
-/// Appends the runs that lie each way from a position in the item and one in the text, in no order.
-pub(super) fn align(item: &[u8], text: &[u8], [in_item, in_text]: [usize; 2], runs: &mut Vec<Run>) {
-    Rest::<true>(&item[..in_item]).follow(Rest(&text[..in_text]), |len, [start, text_start]| {
-        runs.push(Run { in_item: start..start + len, text_start });
-    });
-    Rest::<false>(&item[in_item..]).follow(Rest(&text[in_text..]), |len, [left, text_left]| {
-        let end = item.len() - left;
-        runs.push(Run { in_item: end - len..end, text_start: text.len() - text_left - len });
-    });
+/// What has been found of one item at one place.
+#[derive(Default)]
+pub(super) struct Alignment {
+    /// The letters of the item that the text has.
+    pub found: FixedBitSet,
+    /// The letters of the text from the first of those to the last.
+    pub place: Option<Range<usize>>,
+}
+
+impl Alignment {
+    pub fn reset(&mut self, item_len: usize) {
+        self.found.clone_from(&FixedBitSet::new());
+        self.found.grow(item_len);
+        self.place = None;
+    }
+
+    /// Follows the item each way from a position in it and one in the text.
+    pub fn extend(&mut self, item: &[u8], text: &[u8], [in_item, in_text]: [usize; 2]) {
+        Rest::<true>(&item[..in_item])
+            .follow(Rest(&text[..in_text]), |len, [start, text_start]| {
+                self.add(start, text_start, len)
+            });
+        Rest::<false>(&item[in_item..]).follow(Rest(&text[in_text..]), |len, [left, text_left]| {
+            self.add(item.len() - left - len, text.len() - text_left - len, len)
+        });
+    }
+
+    /// Takes a run, and returns whether it was news. Going on past one that was not could take quadratic time.
+    fn add(&mut self, start: usize, text_start: usize, len: usize) -> bool {
+        if self.found.contains_all_in_range(start..start + len) {
+            // A few letters that are equal by chance say nothing of what lies beyond.
+            return len < 2 * ANCHOR;
+        }
+        self.found.insert_range(start..start + len);
+        let place = self.place.get_or_insert(text_start..text_start);
+        *place = place.start.min(text_start)..place.end.max(text_start + len);
+        true
+    }
 }

@@ -71,6 +71,21 @@ fn gram_at(letters: &[u8], start: usize) -> &[u8; GRAM] {
     letters[start..].first_chunk().expect("a gram starts there")
 }
 
+/// The grams of all items, and how many items have each.
+pub(super) struct Census {
+    entries: Vec<Entry>,
+    /// For each letter, how many items have the gram that starts there.
+    pub sharers: Vec<u8>,
+}
+
+impl Census {
+    pub fn new(joined: &Joined) -> Self {
+        let (mut entries, mut sharers) = (sorted_entries(joined), vec![1; joined.letters.len()]);
+        count_sharers(joined, &mut entries, &mut sharers);
+        Self { entries, sharers }
+    }
+}
+
 pub(super) struct Grams {
     filter: BloomFilter,
     /// These are sorted. An item has one for each distinct gram that is no stock phrase.
@@ -88,16 +103,14 @@ pub(super) struct Lookup {
 }
 
 impl Grams {
-    /// Indexes the items. It also returns, for each letter, how many items have the gram that starts there.
-    pub fn new(joined: &Joined) -> Result<(Self, Vec<u8>), Error> {
-        let (mut entries, mut sharers) = (sorted_entries(joined), vec![1; joined.letters.len()]);
-        count_sharers(joined, &mut entries, &mut sharers);
-
+    /// Indexes the grams of a census, but for those that start at a letter which is left out.
+    pub fn new(Census { mut entries, .. }: Census, left_out: &FixedBitSet) -> Result<Self, Error> {
+        entries.retain(|entry| !left_out.contains(entry.start()));
         let bucket_bits = (entries.len() / BUCKET_ENTRIES).max(2).ilog2();
         let buckets = starts_of_buckets(bucket_bits, entries.iter().map(|entry| entry.tag()));
         let mut filter = BloomFilter::new(entries.len().max(1) as u64, FILTER_RATE)?;
         filter.insert_iter(entries.iter().map(|entry| entry.tag()));
-        Ok((Self { filter, entries, buckets, bucket_bits }, sharers))
+        Ok(Self { filter, entries, buckets, bucket_bits })
     }
 
     /// Gives `visit` where a gram starts in a text and among the joined letters, for each that may be equal.

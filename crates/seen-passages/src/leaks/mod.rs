@@ -19,12 +19,13 @@ mod weights;
 use std::fmt;
 use std::ops::Range;
 
+use bloom::FixedBitSet;
 use foldhash::HashMap;
 use seen_core::parallel;
 use seen_text::Letters;
 
 use crate::Error;
-use grams::{Grams, MOST_SHARERS, STRIDE};
+use grams::{Census, Grams, MOST_SHARERS, STRIDE};
 use joined::Joined;
 use search::Search;
 use weights::Weights;
@@ -82,21 +83,26 @@ impl Items {
     /// Fails if the items have over 2 GiB of letters, or the system refuses the memory.
     pub fn new(items: &[impl AsRef<str> + Sync]) -> Result<Self, Error> {
         let (joined, positions, mut unjudged) = join(items)?;
-        let (grams, sharers) = Grams::new(&joined)?;
-        let count_indexed = |item| {
-            let grams = &sharers[joined.starts_of_grams(item)];
-            grams.iter().filter(|&&sharers| usize::from(sharers) <= MOST_SHARERS).count() as u32
-        };
-        let mut indexed = Vec::from_iter((0..joined.len()).map(count_indexed));
-        for (indexed, positions) in indexed.iter_mut().zip(&positions) {
+        let census = Census::new(&joined);
+        let weights = Weights::new(&joined, census.sharers.clone());
+        let (mut left_out, mut indexed) =
+            (FixedBitSet::with_capacity(joined.letters.len()), Vec::new());
+        for (item, positions) in positions.iter().enumerate() {
+            // A text cannot hold an item without its weighty grams. The others would bring most false hits.
+            let most_sharers = (2 * weights.fewest_sharers(joined.span(item))).min(MOST_SHARERS);
+            let starts = joined.starts_of_grams(item);
+            left_out.extend(
+                starts.clone().filter(|&start| usize::from(census.sharers[start]) > most_sharers),
+            );
+            indexed.push(left_out.count_zeroes(starts.clone()) as u32);
             // A search could step over fewer grams, and a text that many items are is a stock phrase.
-            if (*indexed as usize) < STRIDE || positions.len() > MOST_SHARERS {
+            if (indexed[item] as usize) < STRIDE || positions.len() > MOST_SHARERS {
                 unjudged.extend(positions);
-                *indexed = 0;
+                left_out.insert_range(starts);
             }
         }
         unjudged.sort_unstable();
-        let (weights, len) = (Weights::new(&joined, sharers), items.len());
+        let (grams, len) = (Grams::new(census, &left_out)?, items.len());
         Ok(Self {
             joined,
             grams,

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use seen_core::memory::prefetch;
 use seen_text::Letters;
 
-use super::align::{Run, align};
+use super::align::Alignment;
 use super::grams::{GRAM, Lookup};
 use super::{Items, LEAST_LETTERS, Leak};
 
 /// With a tenth of its words edited, an item has a hit for every ten of its grams or so. One for this
 /// many is asked of a whole item, so that a shared phrase is seldom aligned.
-const GRAMS_FOR_A_HIT: f32 = 32.0;
+const GRAMS_FOR_A_HIT: f32 = 24.0;
 /// Hits belong to one place if they are no further apart than this, or than the item is long.
 const LEAST_GAP: usize = 256;
 
@@ -28,33 +29,37 @@ pub(super) struct Search {
     letters: Letters,
     lookup: Lookup,
     hits: Vec<Hit>,
-    runs: Vec<Run>,
+    alignment: Alignment,
 }
 
 impl Search {
     pub fn run(&mut self, items: &Items, text: &str) -> Vec<Leak> {
-        let Self { letters, lookup, hits, runs } = self;
+        let Self { letters, lookup, hits, alignment } = self;
         let letters = letters.of(text);
         hits.clear();
         items.grams.look_up(letters, lookup, |in_text, in_joined| {
             hits.push(Hit { item: 0, in_text, in_joined })
         });
         // Apart from the lookup, these reads do not wait for one another.
-        hits.iter_mut().for_each(|hit| hit.item = items.joined.item_at(hit.in_joined));
+        for hit in hits.iter_mut() {
+            prefetch(&items.joined.letters[hit.in_joined]);
+            hit.item = items.joined.item_at(hit.in_joined);
+            prefetch(&items.indexed[hit.item]);
+        }
         hits.sort_unstable();
 
         let mut leaks = Vec::new();
         for hits in hits.chunk_by(|a, b| a.item == b.item) {
             let (item, indexed) = (hits[0].item, items.indexed[hits[0].item]);
             let least_hits = (indexed as f32 * items.min_share / GRAMS_FOR_A_HIT) as usize;
-            if indexed == 0 || hits.len() < least_hits {
+            if hits.len() < least_hits {
                 continue;
             }
             let gap = items.joined.span(item).len().max(LEAST_GAP);
             let places = hits
                 .chunk_by(|a, b| b.in_text - a.in_text <= gap)
                 .filter(|hits| hits.len() >= least_hits);
-            let found = places.filter_map(|hits| confirm(items, letters, hits, runs));
+            let found = places.filter_map(|hits| confirm(items, letters, hits, alignment));
             if let Some((share, place)) =
                 found.reduce(|best, next| if next.0 > best.0 { next } else { best })
             {
@@ -82,43 +87,22 @@ fn confirm(
     items: &Items,
     letters: &[u8],
     hits: &[Hit],
-    runs: &mut Vec<Run>,
+    alignment: &mut Alignment,
 ) -> Option<(f32, Range<usize>)> {
     let span = items.joined.span(hits[0].item);
-    let (item, mut aligned_up_to) = (&items.joined.letters[span.clone()], 0);
-    runs.clear();
+    let item = &items.joined.letters[span.clone()];
+    alignment.reset(item.len());
     for hit in hits {
-        let in_item = hit.in_joined - span.start;
-        if hit.in_text >= aligned_up_to && item[in_item..][..GRAM] == letters[hit.in_text..][..GRAM]
+        let gram = hit.in_joined - span.start..hit.in_joined - span.start + GRAM;
+        if !alignment.found.contains_all_in_range(gram.clone())
+            && item[gram.clone()] == letters[hit.in_text..][..GRAM]
         {
-            // What lies before has been aligned, and going over it again could take quadratic time.
-            let (earlier, rest) = (runs.len(), &letters[aligned_up_to..]);
-            align(item, rest, [in_item, hit.in_text - aligned_up_to], runs);
-            runs[earlier..].iter_mut().for_each(|run| run.text_start += aligned_up_to);
-            aligned_up_to = runs[runs.len() - 1].text_end();
+            alignment.extend(item, letters, [gram.start, hit.in_text]);
         }
     }
-
-    // Of runs that have the same part of the item, the longest and then the first counts.
-    runs.sort_unstable_by_key(|run| {
-        (run.in_item.start, usize::MAX - run.in_item.end, run.text_start)
-    });
-    let mut covered_up_to = 0;
-    runs.retain_mut(|run| {
-        let repeated = covered_up_to.clamp(run.in_item.start, run.in_item.end) - run.in_item.start;
-        (run.in_item.start, run.text_start) =
-            (run.in_item.start + repeated, run.text_start + repeated);
-        covered_up_to = covered_up_to.max(run.in_item.end);
-        !run.in_item.is_empty()
-    });
-    if runs.iter().map(|run| run.in_item.len()).sum::<usize>() < LEAST_LETTERS {
+    if alignment.found.count_ones(..) < LEAST_LETTERS {
         return None;
     }
-    let weigh =
-        |run: &Run| items.weights.of(span.start + run.in_item.start..span.start + run.in_item.end);
-    let share =
-        (runs.iter().map(weigh).sum::<u64>() as f64 / items.weights.of(span.clone()) as f64) as f32;
-    let place =
-        runs.iter().map(|run| run.text_start).min()?..runs.iter().map(Run::text_end).max()?;
-    (share >= items.min_share).then_some((share, place))
+    let share = items.weights.share(span, &alignment.found);
+    alignment.place.clone().filter(|_| share >= items.min_share).map(|place| (share, place))
 }

@@ -5,10 +5,15 @@
 
 use std::ops::Range;
 
-use super::grams::GRAM;
+use bloom::FixedBitSet;
+
+use super::grams::{GRAM, MOST_SHARERS};
 use super::joined::Joined;
 
 const FULL_WEIGHT: u32 = 1 << 16;
+/// An item is judged by at least this many letters, unless more than a few variants share them.
+const LEAST_OWN: usize = super::LEAST_LETTERS;
+const MOST_VARIANTS: u8 = 4;
 
 /// The weight of a letter, by the number of items that share it.
 const WEIGHTS: [u32; 256] = {
@@ -39,11 +44,32 @@ impl Weights {
                     .zip(&before)
                     .for_each(|(own, &earlier)| *own = earlier.max(*own));
             }
+            // Among a few variants of one question, each has only a word or two of its own. An edit there
+            // must not hide it, so its rarest letters weigh alike until they are enough to judge by.
+            let least = enough(sharers).min(MOST_VARIANTS);
+            sharers.iter_mut().for_each(|sharers| *sharers = least.max(*sharers));
         }
         Self { sharers }
     }
 
-    pub fn of(&self, letters: Range<usize>) -> u64 {
-        self.sharers[letters].iter().map(|&sharers| u64::from(WEIGHTS[usize::from(sharers)])).sum()
+    /// Returns how many items share the weightiest letters of one, of which there are enough to judge by.
+    pub fn fewest_sharers(&self, item: Range<usize>) -> usize {
+        enough(&self.sharers[item]).into()
     }
+
+    /// Returns the share of an item's weight that some of its letters have.
+    pub fn share(&self, item: Range<usize>, found: &FixedBitSet) -> f32 {
+        let (sharers, weigh) =
+            (&self.sharers[item], |&sharers: &u8| u64::from(WEIGHTS[usize::from(sharers)]));
+        let all: u64 = sharers.iter().map(weigh).sum();
+        let missing: u64 = found.zeroes().map(|letter| weigh(&sharers[letter])).sum();
+        ((all - missing) as f64 / all as f64) as f32
+    }
+}
+
+/// Returns the least number of sharers within which an item has enough letters to judge by.
+fn enough(sharers: &[u8]) -> u8 {
+    let is_enough =
+        |&most: &u8| sharers.iter().filter(|&&sharers| sharers <= most).count() >= LEAST_OWN;
+    (1..=MOST_SHARERS as u8).find(is_enough).unwrap_or(u8::MAX)
 }

@@ -138,19 +138,31 @@ impl Trimmer {
             self.keep_own(&paragraphs, &owners, &mut stays)?;
         }
 
-        let mut start = 0;
-        let trim = |(text, paragraphs): (&&'t str, &Vec<Paragraph>)| {
-            let own = start..start + paragraphs.len();
-            start = own.end;
-            if stays.contains_all_in_range(own.clone()) {
-                return Trimmed::new(text, &[]);
+        let starts = Vec::from_iter(
+            paragraphs.iter().scan(0, |end, own| Some(std::mem::replace(end, *end + own.len()))),
+        );
+        let trim = |repeated: &mut HashSet<u128>, index: usize| {
+            let own = || paragraphs[index].iter().zip(starts[index]..);
+            repeated.clear();
+            repeated
+                .extend(own().filter(|&(_, at)| !stays[at]).map(|(paragraph, _)| paragraph.hash));
+            // A paragraph that was new in this very text is no earlier one's.
+            if !repeated.is_empty() {
+                own()
+                    .filter(|&(_, at)| stays[at])
+                    .for_each(|(paragraph, _)| _ = repeated.remove(&paragraph.hash));
             }
-            let kept =
-                HashSet::from_iter(own.filter(|&index| stays[index]).map(|index| hashes[index]));
-            let repeated = paragraphs.iter().filter(|paragraph| !kept.contains(&paragraph.hash));
-            Trimmed::new(text, &Vec::from_iter(repeated.map(|paragraph| paragraph.line)))
+            let cut =
+                own().filter(|&(paragraph, at)| !stays[at] && repeated.contains(&paragraph.hash));
+            (
+                Trimmed::new(
+                    texts[index],
+                    &Vec::from_iter(cut.map(|(paragraph, _)| paragraph.line)),
+                ),
+                (),
+            )
         };
-        Ok(texts.iter().zip(&paragraphs).map(trim).collect())
+        Ok(parallel::unzip_indices(texts.len(), HashSet::default, trim).0)
     }
 
     /// Remembers the owners of the new paragraphs, and lets the others stay in their owners.
@@ -177,18 +189,27 @@ impl Trimmer {
     }
 
     fn is_long(&self, line: &str) -> bool {
+        /// Most lines show within this many bytes that they are long, and those are counted at once.
+        const START: usize = 64;
         let weight = |c: char| match c {
-            _ if !c.is_alphanumeric() => 0,
-            '\u{3005}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'.. => 3,
-            _ => 1,
+            '\u{3041}'..='\u{30fa}'
+            | '\u{3400}'..='\u{9fff}'
+            | '\u{ac00}'..='\u{d7a3}'
+            | '\u{20000}'..='\u{3ffff}' => 3,
+            _ => usize::from(c.is_alphanumeric()),
         };
+        let ascii: u8 = line.as_bytes()[..line.len().min(START)]
+            .iter()
+            .map(|byte| u8::from(byte.is_ascii_alphanumeric()))
+            .sum();
         let mut letters = 0;
         // No character weighs more than its bytes.
-        line.len() >= self.min_letters
-            && line.chars().any(|c| {
-                letters += weight(c);
-                letters >= self.min_letters
-            })
+        usize::from(ascii) >= self.min_letters
+            || line.len() >= self.min_letters
+                && line.chars().any(|c| {
+                    letters += weight(c);
+                    letters >= self.min_letters
+                })
     }
 
     /// Saves the paragraphs that were seen, as a scalable filter with a seed of its own.

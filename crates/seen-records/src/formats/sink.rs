@@ -14,6 +14,8 @@ use crate::{Chunk, Error, Format, Input, Problem, Record, RecordReader};
 /// Records are handed on when they have this many bytes, which is enough to share among threads.
 const CHUNK_BYTES: usize = 2 << 20;
 
+const LEAST_SHARED_LINES: usize = 8;
+
 fn without_ending(line: &str) -> &str {
     line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
 }
@@ -81,15 +83,25 @@ impl<'a, E: From<Error>> Sink<'a, E> {
     pub fn read_by_line(
         &mut self,
         stream: Lookahead,
-        parse: impl Fn(&str, u64) -> Result<Option<Fields>, Problem>,
+        parse: impl Fn(&str, u64) -> Result<Option<Fields>, Problem> + Sync,
     ) -> Result<(), E> {
         let (reader, encoding) = (self.reader, self.frame.storage.encoding);
         let lines = Lines { encoding, terminator: b'\n', limit: reader.max_record_bytes };
         lines.read(stream, &self.name.clone(), |first_number, lines| {
-            for (number, line) in (first_number..).zip(lines) {
-                let fields = reader
-                    .decode(encoding, line)
-                    .and_then(|text| parse(without_ending(&text), number));
+            let parse = |index: usize| {
+                let text = reader.decode(encoding, lines[index])?;
+                parse(without_ending(&text), first_number + index as u64)
+            };
+            // A plain line needs less work than handing it to another thread would be.
+            let is_shared = self.frame.format != Format::Lines && lines.len() >= LEAST_SHARED_LINES;
+            let mut parsed = is_shared.then(|| {
+                parallel::unzip_indices(lines.len(), || (), |(), index| (parse(index), ()))
+                    .0
+                    .into_iter()
+            });
+            for (index, (number, line)) in (first_number..).zip(lines).enumerate() {
+                let fields =
+                    parsed.as_mut().and_then(Iterator::next).unwrap_or_else(|| parse(index));
                 if let Some(fields) = fields.transpose() {
                     self.push(fields, number, line)?;
                 }

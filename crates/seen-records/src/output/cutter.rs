@@ -136,7 +136,8 @@ fn cuts_by_place<'a>(
     cut: &'a [usize],
 ) -> impl Iterator<Item = (&'a Place, Vec<usize>)> {
     let count_breaks = |text: &str| {
-        memchr::memchr_iter(b'\n', text.as_bytes()).count() + text.matches(PART_SEPARATOR).count()
+        let separators = if has_parts(text) { text.matches(PART_SEPARATOR).count() } else { 0 };
+        memchr::memchr_iter(b'\n', text.as_bytes()).count() + separators
     };
     let (mut counted, mut line) = (0, 0);
     record.origins.iter().filter_map(move |origin| {

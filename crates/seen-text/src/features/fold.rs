@@ -101,23 +101,35 @@ fn look_up(c: char) -> Option<([u8; 8], usize)> {
     (folding != Folding::NEEDS_CONTEXT).then(|| folding.unpack())
 }
 
-/// Cuts a text into stretches that fold alone as they do in it. Gives the length of each, and the
-/// bytes other than spaces that it folds to.
-pub(super) fn stretches(text: &str) -> impl Iterator<Item = (usize, usize)> {
+/// Returns the length of the first stretch of a text that folds alone as it does there, and the bytes
+/// other than spaces that it folds to. It is longer than it need be only within `most` of those.
+#[inline]
+pub(super) fn first_stretch(text: &str, most: usize) -> Option<(usize, usize)> {
+    const BLOCK: usize = 32;
+    // The last byte is not taken, since what follows it may join it.
+    if let Some(block) = text.as_bytes().first_chunk::<{ BLOCK + 1 }>()
+        && most >= BLOCK
+        && block.is_ascii()
+    {
+        return Some((
+            BLOCK,
+            block[..BLOCK]
+                .iter()
+                .map(|byte| u8::from(byte.is_ascii_alphanumeric()))
+                .sum::<u8>()
+                .into(),
+        ));
+    }
     let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte != b' ').count();
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        let first = rest.chars().next()?;
-        let after = &rest[first.len_utf8()..];
-        let joined = after.find(|c| look_up(c).is_some()).unwrap_or(after.len());
-        let (stretch, mut letters) = (&rest[..first.len_utf8() + joined], 0);
-        match look_up(first) {
-            Some((bytes, len)) if joined == 0 => letters = count(&bytes[..len]),
-            _ => fold_plainly(stretch, |piece| letters += count(piece)),
-        }
-        rest = &after[joined..];
-        Some((stretch.len(), letters))
-    })
+    let first = text.chars().next()?;
+    let after = &text[first.len_utf8()..];
+    let joined = after.find(|c| look_up(c).is_some()).unwrap_or(after.len());
+    let (stretch, mut letters) = (&text[..first.len_utf8() + joined], 0);
+    match look_up(first) {
+        Some((bytes, len)) if joined == 0 => letters = count(&bytes[..len]),
+        _ => fold_plainly(stretch, |piece| letters += count(piece)),
+    }
+    Some((stretch.len(), letters))
 }
 
 /// Works out what `c` folds to, stores that in its slot of the table, and returns it.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::fold::{Folded, stretches};
+use super::fold::{Folded, first_stretch};
 
 /// Finds the UTF-8 of a text's [`words`](crate::words) with nothing between them, in a buffer that is
 /// kept from one text to the next. Case, spacing, punctuation and line breaks leave no trace in it.
@@ -45,10 +45,10 @@ impl Letters {
         let mut wanted = Vec::from_iter(ranges.iter().enumerate().flat_map(ends));
         wanted.sort_unstable();
         let mut sources = vec![text.len()..text.len(); ranges.len()];
-        let (mut stretches, mut source, mut letters) = (stretches(text), 0..0, 0);
+        let (mut source, mut letters) = (0..0, 0);
         for (letter, index, is_first) in wanted {
             while letters <= letter
-                && let Some((len, more)) = stretches.next()
+                && let Some((len, more)) = first_stretch(&text[source.end..], letter - letters)
             {
                 (source, letters) = (source.end..source.end + len, letters + more);
             }
