@@ -51,9 +51,11 @@ fn on_one_core(table: &Table, name: &str, items: &[String], texts: Vec<String>) 
     let path = write_lines("corpus", texts.into_iter())?;
     let arguments = ["overlap", "--quiet", "--threads", "1", "--with", &with];
     let command = format!("{SEEN} {}", arguments.join(" "));
-    let ((indexing, _), (seconds, peak)) = (measure(&command, "/dev/null", 2)?, measure(&command, &path, 2)?);
+    let ((indexing, _), (seconds, peak)) =
+        (measure(&command, "/dev/null", 2)?, measure(&command, &path, 2)?);
     let rows = String::from_utf8(tools::output(Command::new(SEEN).args(arguments).arg(&path))?)?;
-    let flagged = HashSet::<&str>::from_iter(rows.lines().filter_map(|row| row.split('\t').next())).len();
+    let flagged =
+        HashSet::<&str>::from_iter(rows.lines().filter_map(|row| row.split('\t').next())).len();
     let megabytes = fs::metadata(&path)?.len() as f64 / 1e6;
     table.row(&[
         name.into(),
@@ -107,9 +109,11 @@ fn draw_items(paragraphs: &mut Vec<&str>, count: usize) -> Vec<String> {
 
 pub fn run() -> Result<()> {
     let corpus = tools::corpus("paragraphs")?;
-    let (mut cjk, mut latin): (Vec<_>, Vec<_>) = corpus.lines().partition(|text| text.len() > 2 * text.chars().count());
+    let (mut cjk, mut latin): (Vec<_>, Vec<_>) =
+        corpus.lines().partition(|text| text.len() > 2 * text.chars().count());
     // The corpus starts with the manuals of Python and Linux, and the dictionaries come later.
-    let (mut later, mut later_cjk) = (latin.split_off(latin.len() / 4), cjk.split_off(cjk.len() / 3));
+    let (mut later, mut later_cjk) =
+        (latin.split_off(latin.len() / 4), cjk.split_off(cjk.len() / 3));
     let mut items = draw_items(&mut cjk, ITEMS / 20);
     items.extend(draw_items(&mut latin, ITEMS - items.len()));
     ensure!(items.len() == ITEMS, "there are only {} items", items.len());
@@ -117,11 +121,17 @@ pub fn run() -> Result<()> {
     draw_items(&mut later_cjk, 0);
     let later_cjk = Vec::from_iter(later_cjk.into_iter().cycle().take(later.len()));
 
-    let columns = ["corpus", "MB", "flagged", "seconds", "of those, indexing", "peak MB", "MB/s (goal)"];
+    let columns =
+        ["corpus", "MB", "flagged", "seconds", "of those, indexing", "peak MB", "MB/s (goal)"];
     let table = Table::new("Leaks of 100,000 items, by `seen overlap` on one core", &columns);
     on_one_core(&table, "pages", &items, pages(&later, &items, " "))?;
     on_one_core(&table, "Chinese and Japanese pages", &items, pages(&later_cjk, &items, ""))?;
-    on_one_core(&table, "short lines", &items, later.repeat(REPEATS).into_iter().map(String::from).collect())?;
+    on_one_core(
+        &table,
+        "short lines",
+        &items,
+        later.repeat(REPEATS).into_iter().map(String::from).collect(),
+    )?;
     let mut same_books = later.clone();
     let drawn = draw_items(&mut same_books, ITEMS);
     on_one_core(&table, "pages of the items' own books", &drawn, pages(&same_books, &drawn, " "))?;

@@ -1,5 +1,6 @@
 //! The index of the items' grams, behind a Bloom filter.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use bloom::{BloomFilter, FixedBitSet, Hashed, Key, Sink};
@@ -95,11 +96,25 @@ pub(super) struct Grams {
     bucket_bits: u32,
 }
 
-/// The buffers of a lookup, which are kept from one text to the next.
+/// Every fourth gram of some texts.
 #[derive(Default)]
-pub(super) struct Lookup {
+pub(super) struct Probes {
     tags: Vec<Tag>,
     passed: FixedBitSet,
+}
+
+impl Probes {
+    pub fn clear(&mut self) {
+        self.tags.clear();
+    }
+
+    /// Adds those of another text, and returns their numbers.
+    pub fn push(&mut self, letters: &[u8]) -> Range<usize> {
+        let (start, count) =
+            (self.tags.len(), (letters.len() + STRIDE).saturating_sub(GRAM) / STRIDE);
+        self.tags.extend((0..count).map(|probe| Tag::of(gram_at(letters, probe * STRIDE))));
+        start..start + count
+    }
 }
 
 impl Grams {
@@ -113,17 +128,14 @@ impl Grams {
         Ok(Self { filter, entries, buckets, bucket_bits })
     }
 
-    /// Gives `visit` where a gram starts in a text and among the joined letters, for each that may be equal.
+    /// Gives `visit` the number of a probe and where a gram starts among the joined letters, for each
+    /// that may be equal. The probes come in order.
     #[inline]
     pub fn look_up(
         &self,
-        letters: &[u8],
-        Lookup { tags, passed }: &mut Lookup,
+        Probes { tags, passed }: &mut Probes,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let probes = (letters.len() + STRIDE).saturating_sub(GRAM) / STRIDE;
-        tags.clear();
-        tags.extend((0..probes).map(|probe| Tag::of(gram_at(letters, probe * STRIDE))));
         self.filter.contains_many_into(tags, passed);
 
         // Each pass fetches what the next one reads.
@@ -137,7 +149,7 @@ impl Grams {
             let entries =
                 &self.entries[self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize];
             for entry in entries.iter().filter(|entry| entry.tag() == tags[probe]) {
-                visit(probe * STRIDE, entry.start());
+                visit(probe, entry.start());
             }
         }
     }

@@ -59,7 +59,7 @@ impl Leak {
 
 /// The items of a test set, ready to be found in other texts.
 ///
-/// Its memory is about twelve times the items' text, and a search needs only a few times its own text.
+/// Its memory is about fourteen times the items' letters, and a search needs only a few times its own text.
 pub struct Items {
     joined: Joined,
     grams: Grams,
@@ -142,12 +142,18 @@ impl Items {
 
     /// Returns each item that a text holds, at its best place, in the order of those places.
     pub fn find(&self, text: &str) -> Vec<Leak> {
-        Search::default().run(self, text)
+        Search::default().run(self, &[text]).remove(0)
     }
 
     /// Does what [`find`](Self::find) does for each text, on all threads.
     pub fn find_many(&self, texts: &[impl AsRef<str> + Sync]) -> Vec<Vec<Leak>> {
-        parallel::map(texts, Search::default, |search, text| search.run(self, text.as_ref()))
+        const GROUP_BYTES: usize = 8 << 10;
+        let bytes: usize = texts.iter().map(|text| text.as_ref().len()).sum();
+        let groups =
+            Vec::from_iter(texts.chunks((GROUP_BYTES / (bytes / texts.len().max(1) + 1)).max(1)));
+        let found =
+            parallel::map(&groups, Search::default, |search, texts| search.run(self, texts));
+        found.into_iter().flatten().collect()
     }
 }
 

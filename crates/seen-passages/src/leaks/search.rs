@@ -6,7 +6,7 @@ use seen_core::memory::prefetch;
 use seen_text::Letters;
 
 use super::align::Alignment;
-use super::grams::{GRAM, Lookup};
+use super::grams::{GRAM, Probes, STRIDE};
 use super::{Items, LEAST_LETTERS, Leak};
 
 /// With a tenth of its words edited, an item has a hit for every ten of its grams or so. One for this
@@ -19,26 +19,35 @@ const LEAST_GAP: usize = 256;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Hit {
     item: usize,
+    /// This is the number of a probe at first, and then where that starts among its text's letters.
     in_text: usize,
     in_joined: usize,
 }
 
-/// The buffers of a search, which are kept from one text to the next.
+/// The buffers of a search, which are kept from one to the next.
 #[derive(Default)]
 pub(super) struct Search {
-    letters: Letters,
-    lookup: Lookup,
+    folding: Letters,
+    letters: Vec<u8>,
+    probes: Probes,
     hits: Vec<Hit>,
     alignment: Alignment,
 }
 
 impl Search {
-    pub fn run(&mut self, items: &Items, text: &str) -> Vec<Leak> {
-        let Self { letters, lookup, hits, alignment } = self;
-        let letters = letters.of(text);
+    /// Searches some texts together, so that short ones too keep many reads of the index in flight.
+    pub fn run(&mut self, items: &Items, texts: &[impl AsRef<str>]) -> Vec<Vec<Leak>> {
+        let Self { folding, letters, probes, hits, alignment } = self;
+        letters.clear();
+        probes.clear();
         hits.clear();
-        items.grams.look_up(letters, lookup, |in_text, in_joined| {
-            hits.push(Hit { item: 0, in_text, in_joined })
+        let spans = Vec::from_iter(texts.iter().map(|text| {
+            let (start, own) = (letters.len(), folding.of(text.as_ref()));
+            letters.extend_from_slice(own);
+            (start..letters.len(), probes.push(own))
+        }));
+        items.grams.look_up(probes, |probe, in_joined| {
+            hits.push(Hit { item: 0, in_text: probe, in_joined })
         });
         // Apart from the lookup, these reads do not wait for one another.
         for hit in hits.iter_mut() {
@@ -46,40 +55,62 @@ impl Search {
             hit.item = items.joined.item_at(hit.in_joined);
             prefetch(&items.indexed[hit.item]);
         }
-        hits.sort_unstable();
 
-        let mut leaks = Vec::new();
-        for hits in hits.chunk_by(|a, b| a.item == b.item) {
-            let (item, indexed) = (hits[0].item, items.indexed[hits[0].item]);
-            let least_hits = (indexed as f32 * items.min_share / GRAMS_FOR_A_HIT) as usize;
-            if hits.len() < least_hits {
-                continue;
-            }
-            let gap = items.joined.span(item).len().max(LEAST_GAP);
-            let places = hits
-                .chunk_by(|a, b| b.in_text - a.in_text <= gap)
-                .filter(|hits| hits.len() >= least_hits);
-            let found = places.filter_map(|hits| confirm(items, letters, hits, alignment));
-            if let Some((share, place)) =
-                found.reduce(|best, next| if next.0 > best.0 { next } else { best })
-            {
-                leaks.extend(items.positions[item].iter().map(|&item| Leak {
-                    item,
-                    share,
-                    place: place.clone(),
-                }));
-            }
-        }
-        if !leaks.is_empty() {
-            let places = Vec::from_iter(leaks.iter().map(|leak| leak.place.clone()));
-            leaks
-                .iter_mut()
-                .zip(Letters::sources(text, &places))
-                .for_each(|(leak, place)| leak.place = place);
-            leaks.sort_by_key(|leak| (leak.place.start, leak.item));
-        }
-        leaks
+        let mut later = &mut hits[..];
+        let search = |(text, (own_letters, probes)): (&_, (Range<usize>, Range<usize>))| {
+            let count = later.iter().take_while(|hit| hit.in_text < probes.end).count();
+            let hits = later.split_off_mut(..count).expect("they were just counted");
+            hits.iter_mut().for_each(|hit| hit.in_text = (hit.in_text - probes.start) * STRIDE);
+            hits.sort_unstable();
+            placed(leaks_among(hits, items, &letters[own_letters], alignment), AsRef::as_ref(text))
+        };
+        texts.iter().zip(spans).map(search).collect()
     }
+}
+
+/// Returns the items that a text's sorted hits lead to, with their places among its letters.
+fn leaks_among(
+    hits: &[Hit],
+    items: &Items,
+    letters: &[u8],
+    alignment: &mut Alignment,
+) -> Vec<Leak> {
+    let mut leaks = Vec::new();
+    for hits in hits.chunk_by(|a, b| a.item == b.item) {
+        let item = hits[0].item;
+        let least_hits = (items.indexed[item] as f32 * items.min_share / GRAMS_FOR_A_HIT) as usize;
+        if hits.len() < least_hits {
+            continue;
+        }
+        let gap = items.joined.span(item).len().max(LEAST_GAP);
+        let places = hits
+            .chunk_by(|a, b| b.in_text - a.in_text <= gap)
+            .filter(|hits| hits.len() >= least_hits);
+        let found = places.filter_map(|hits| confirm(items, letters, hits, alignment));
+        if let Some((share, place)) =
+            found.reduce(|best, next| if next.0 > best.0 { next } else { best })
+        {
+            leaks.extend(items.positions[item].iter().map(|&item| Leak {
+                item,
+                share,
+                place: place.clone(),
+            }));
+        }
+    }
+    leaks
+}
+
+/// Turns places among a text's letters into places in the text, and puts them in order.
+fn placed(mut leaks: Vec<Leak>, text: &str) -> Vec<Leak> {
+    if !leaks.is_empty() {
+        let places = Vec::from_iter(leaks.iter().map(|leak| leak.place.clone()));
+        leaks
+            .iter_mut()
+            .zip(Letters::sources(text, &places))
+            .for_each(|(leak, place)| leak.place = place);
+        leaks.sort_by_key(|leak| (leak.place.start, leak.item));
+    }
+    leaks
 }
 
 /// Returns the share of an item that lies around some hits and its place among the letters, if that is enough.

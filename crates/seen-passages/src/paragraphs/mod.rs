@@ -24,7 +24,7 @@ const GROWTH_FACTOR: u32 = 4;
 ///
 /// A paragraph is a line, and is compared byte for byte without the white space at its ends. Short ones
 /// always stay, and so do those that only their own text repeats. They are remembered in a Bloom filter
-/// that grows, in some seven bytes each.
+/// that grows, in 7 to 30 bytes each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trimmer {
     filter: ScalableBloomFilter,

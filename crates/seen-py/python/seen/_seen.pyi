@@ -1,6 +1,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack, final, type_check_only
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Protocol,
+    Self,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    final,
+    type_check_only,
+)
 
 _Item = TypeVar("_Item")
 
@@ -255,7 +268,9 @@ class Leak:
 class Items:
     def __new__(cls, texts: _Batch[str | None], *, min_share: float | None = None) -> Self: ...
     @staticmethod
-    def from_files(paths: _Path | Sequence[_Path], *, min_share: float | None = None, **reading: Unpack[_Reading]) -> Items: ...
+    def from_files(
+        paths: _Path | Sequence[_Path], *, min_share: float | None = None, **reading: Unpack[_Reading]
+    ) -> Items: ...
     @property
     def unjudged(self) -> list[int]: ...
     def find(self, text: str) -> list[Leak]: ...

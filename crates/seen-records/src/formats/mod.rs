@@ -1,5 +1,6 @@
 //! Cutting inputs into records. Each format has a module that pushes its records into a [`Sink`].
 
+mod ahead;
 mod fields;
 mod files;
 pub(crate) mod json;
@@ -10,14 +11,18 @@ mod rows;
 mod sink;
 pub(crate) mod table;
 
+use std::fs::Metadata;
 use std::path::Path;
 
+use seen_core::parallel;
+
 use crate::error::{Locate, require};
-use crate::source::Source;
-use crate::{Chunk, Error, Format, Input, Problem, RecordReader};
+use crate::record::Frame;
+use crate::source::{self, Source};
+use crate::{Chunk, Error, Format, Input, Problem, Record, RecordReader};
 use json::Opening;
-use sink::Sink;
 pub(crate) use sink::Tally;
+use sink::{Sink, Visit};
 
 impl RecordReader {
     /// Visits all records in order, a few megabytes at a time, and returns how many were bad. Every
@@ -55,11 +60,40 @@ impl RecordReader {
         tally: &mut Tally,
         visit: &mut dyn FnMut(Chunk<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut sink = Sink::new(self, input, tally, visit);
-        self.read_input(input, &mut sink)?;
-        sink.flush()?;
+        let (name, position) = (source::name_of(&input.path), tally.inputs);
+        let mut visit = |frame: &Frame, records: &[Record]| {
+            visit(Chunk { name: &name, input: position, frame, records })
+        };
+        if self.is_worth_a_thread(input) {
+            ahead::read(|visit| self.fill_sink(input, tally, visit), visit)?;
+        } else {
+            self.fill_sink(input, tally, &mut |frame, records| visit(frame, records))?;
+        }
         tally.inputs += 1;
         Ok(())
+    }
+
+    /// Returns whether an input is read on a thread of its own. A pipe is not, since it could keep that
+    /// waiting after an error, and HTML is stripped on all threads anyway.
+    fn is_worth_a_thread(&self, input: &Input) -> bool {
+        const LEAST_BYTES: u64 = 1 << 20;
+        let is_large = |file: Metadata| file.is_file() && file.len() >= LEAST_BYTES;
+        !self.strip_html
+            && !source::is_standard_input(&input.path)
+            && input.path.metadata().is_ok_and(is_large)
+            && parallel::threads() > 1
+    }
+
+    fn fill_sink<E: From<Error>>(
+        &self,
+        input: &Input,
+        tally: &mut Tally,
+        visit: &mut Visit<'_, E>,
+    ) -> Result<(), E> {
+        let mut visit = |frame: &Frame, records: &mut Vec<Record>| visit(frame, records);
+        let mut sink = Sink::new(self, input, tally, &mut visit);
+        self.read_input(input, &mut sink)?;
+        sink.flush()
     }
 
     fn read_input<E: From<Error>>(&self, input: &Input, sink: &mut Sink<'_, E>) -> Result<(), E> {

@@ -9,12 +9,13 @@ use crate::error::{Place, require};
 use crate::record::Frame;
 use crate::source::lines::Lines;
 use crate::source::{self, Lookahead};
-use crate::{Chunk, Error, Format, Input, Problem, Record, RecordReader};
+use crate::{Error, Format, Input, Problem, Record, RecordReader};
 
 /// Records are handed on when they have this many bytes, which is enough to share among threads.
 const CHUNK_BYTES: usize = 2 << 20;
 
-const LEAST_SHARED_LINES: usize = 8;
+/// A chunk of this many records has mostly short ones.
+const LEAST_SHORT_RECORDS: usize = 1 << 10;
 
 fn without_ending(line: &str) -> &str {
     line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
@@ -55,6 +56,9 @@ impl Tally {
     }
 }
 
+/// Takes some records and their frame. It may swap them for others, which are then dropped.
+pub(super) type Visit<'a, E> = dyn FnMut(&Frame, &mut Vec<Record>) -> Result<(), E> + 'a;
+
 /// Takes one input's records, numbers them, and hands them on in chunks.
 pub(super) struct Sink<'a, E> {
     pub name: String,
@@ -62,9 +66,12 @@ pub(super) struct Sink<'a, E> {
     in_folder: bool,
     reader: &'a RecordReader,
     records: Vec<Record>,
+    /// Short records of an earlier chunk. One is dropped for each that is made, since an allocator is
+    /// several times quicker when it can hand out what it has just got back.
+    stale: Vec<Record>,
     bytes: usize,
     tally: &'a mut Tally,
-    visit: &'a mut dyn FnMut(Chunk<'_>) -> Result<(), E>,
+    visit: &'a mut Visit<'a, E>,
 }
 
 impl<'a, E: From<Error>> Sink<'a, E> {
@@ -72,36 +79,36 @@ impl<'a, E: From<Error>> Sink<'a, E> {
         reader: &'a RecordReader,
         input: &Input,
         tally: &'a mut Tally,
-        visit: &'a mut dyn FnMut(Chunk<'_>) -> Result<(), E>,
+        visit: &'a mut Visit<'a, E>,
     ) -> Self {
         let (name, frame) = (source::name_of(&input.path), Frame::new(input.format));
         let in_folder = input.in_folder;
-        Self { name, frame, in_folder, reader, records: Vec::new(), bytes: 0, tally, visit }
+        Self {
+            name,
+            frame,
+            in_folder,
+            reader,
+            records: Vec::new(),
+            stale: Vec::new(),
+            bytes: 0,
+            tally,
+            visit,
+        }
     }
 
     /// Reads an input that has at most one record on each line. `parse` gets a line and its number.
     pub fn read_by_line(
         &mut self,
         stream: Lookahead,
-        parse: impl Fn(&str, u64) -> Result<Option<Fields>, Problem> + Sync,
+        parse: impl Fn(&str, u64) -> Result<Option<Fields>, Problem>,
     ) -> Result<(), E> {
         let (reader, encoding) = (self.reader, self.frame.storage.encoding);
         let lines = Lines { encoding, terminator: b'\n', limit: reader.max_record_bytes };
         lines.read(stream, &self.name.clone(), |first_number, lines| {
-            let parse = |index: usize| {
-                let text = reader.decode(encoding, lines[index])?;
-                parse(without_ending(&text), first_number + index as u64)
-            };
-            // A plain line needs less work than handing it to another thread would be.
-            let is_shared = self.frame.format != Format::Lines && lines.len() >= LEAST_SHARED_LINES;
-            let mut parsed = is_shared.then(|| {
-                parallel::unzip_indices(lines.len(), || (), |(), index| (parse(index), ()))
-                    .0
-                    .into_iter()
-            });
-            for (index, (number, line)) in (first_number..).zip(lines).enumerate() {
-                let fields =
-                    parsed.as_mut().and_then(Iterator::next).unwrap_or_else(|| parse(index));
+            for (number, line) in (first_number..).zip(lines) {
+                let fields = reader
+                    .decode(encoding, line)
+                    .and_then(|text| parse(without_ending(&text), number));
                 if let Some(fields) = fields.transpose() {
                     self.push(fields, number, line)?;
                 }
@@ -158,6 +165,7 @@ impl<'a, E: From<Error>> Sink<'a, E> {
 
     fn append(&mut self, fields: Fields, is_bad: bool, line: u64, raw: &[u8]) -> Result<(), E> {
         let Fields { id, text, rank, origins } = fields;
+        self.stale.pop();
         self.tally.records += 1;
         self.bytes += size_of::<Record>() + raw.len().max(text.len());
         let is_numbered = id.is_none();
@@ -185,8 +193,10 @@ impl<'a, E: From<Error>> Sink<'a, E> {
         if self.reader.strip_html {
             self.strip_html()?;
         }
-        let (name, input) = (&self.name, self.tally.inputs);
-        (self.visit)(Chunk { name, input, frame: &self.frame, records: &self.records })?;
+        (self.visit)(&self.frame, &mut self.records)?;
+        if self.records.len() >= LEAST_SHORT_RECORDS {
+            std::mem::swap(&mut self.records, &mut self.stale);
+        }
         self.records.clear();
         self.bytes = 0;
         Ok(())
