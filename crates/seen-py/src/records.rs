@@ -52,7 +52,7 @@ pub fn reader(options: Option<&Bound<'_, PyDict>>) -> PyResult<RecordReader> {
             "id" => reader.id_field = value.extract()?,
             "format" => reader.format = Some(Format::named(value.extract()?).ok_or_else(unknown)?),
             "encoding" => {
-                reader.encoding = Some(Encoding::named(value.extract()?).ok_or_else(unknown)?)
+                reader.encoding = Some(Encoding::named(value.extract()?).ok_or_else(unknown)?);
             }
             "extension" => reader.extensions = value.extract::<OneOrMany<String>>()?.into_vec(),
             "skip_lines" => reader.title_lines = value.extract()?,

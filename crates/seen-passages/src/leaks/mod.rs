@@ -82,7 +82,8 @@ impl Items {
     /// # Errors
     /// Fails if the items have over 2 GiB of letters, or the system refuses the memory.
     pub fn new(items: &[impl AsRef<str> + Sync]) -> Result<Self, Error> {
-        let (joined, positions, mut unjudged) = join(items)?;
+        let mut unjudged = Vec::new();
+        let (joined, positions) = join(items, &mut unjudged)?;
         let census = Census::new(&joined);
         let weights = Weights::new(&joined, census.sharers.clone());
         let (mut left_out, mut indexed) =
@@ -157,11 +158,15 @@ impl Items {
     }
 }
 
-/// Returns the distinct items that are long enough, the positions of each, and those of the others.
-fn join(items: &[impl AsRef<str> + Sync]) -> Result<(Joined, Vec<Vec<usize>>, Vec<usize>), Error> {
+/// Returns the distinct items that are long enough, with the positions of each. Those of the others go
+/// to `too_short`.
+fn join(
+    items: &[impl AsRef<str> + Sync],
+    too_short: &mut Vec<usize>,
+) -> Result<(Joined, Vec<Vec<usize>>), Error> {
     let letters =
         parallel::map(items, Letters::default, |letters, item| letters.of(item.as_ref()).to_vec());
-    let (mut distinct, mut positions, mut too_short) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut distinct, mut positions) = (Vec::new(), Vec::new());
     let mut known = HashMap::default();
     for (position, letters) in letters.iter().enumerate() {
         if letters.len() < LEAST_LETTERS {
@@ -175,7 +180,7 @@ fn join(items: &[impl AsRef<str> + Sync]) -> Result<(Joined, Vec<Vec<usize>>, Ve
         });
         positions[item].push(position);
     }
-    Ok((Joined::new(&distinct)?, positions, too_short))
+    Ok((Joined::new(&distinct)?, positions))
 }
 
 impl fmt::Debug for Items {

@@ -47,7 +47,7 @@ impl Search {
             (start..letters.len(), probes.push(own))
         }));
         items.grams.look_up(probes, |probe, in_joined| {
-            hits.push(Hit { item: 0, in_text: probe, in_joined })
+            hits.push(Hit { item: 0, in_text: probe, in_joined });
         });
         // Apart from the lookup, these reads do not wait for one another.
         for hit in hits.iter_mut() {

@@ -62,11 +62,11 @@ pub(super) fn read<E: From<Error>>(
             let rows = rows_left.min(BATCH_ROWS);
             let batches = columns.iter_mut().map(|column| column.read_cells(rows));
             let batches: Vec<_> = batches.collect::<Result<_, _>>().in_input(&name)?;
+            let cells_at =
+                |column: usize, row: usize| batches[column][row].iter().zip(repeat(leaves[column]));
             for row in 0..rows {
                 let fields = wanted.gather(|(columns, is_list)| {
-                    let cells_of =
-                        |column: usize| batches[column][row].iter().zip(repeat(leaves[column]));
-                    let cells = columns.clone().flat_map(cells_of);
+                    let cells = columns.clone().flat_map(|column| cells_at(column, row));
                     let (limit, len) = (
                         reader.max_record_bytes,
                         cells.clone().map(|((cell, _), _)| cell.len()).sum::<usize>(),
