@@ -169,6 +169,7 @@ pub fn advice(problem: &Problem) -> &'static str {
         }
         Problem::WrongEncoding(_) => " even for --lossy; try --encoding",
         Problem::LooksLikeJson => "; say --format jsonl, or --format lines",
+        Problem::LooksLikeTable => "; say --format csv, or --format lines",
         Problem::TextAfterArray => "; if it is plain text, say --format lines",
         Problem::ParquetAsText => "; to read its records, name their column with --field",
         Problem::MixedFolder => {

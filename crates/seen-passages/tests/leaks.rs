@@ -98,6 +98,14 @@ fn items_that_cannot_be_judged_are_listed() {
 }
 
 #[test]
+fn items_with_little_of_their_own_are_listed_and_found_whole() {
+    let texts = Vec::from_iter((10..60).map(|n| format!("{INSTRUCTION} What is {n} squared?")));
+    let items = Items::new(&texts).unwrap();
+    assert_eq!((items.unjudged().len(), items.mostly_shared().len()), (0, 50));
+    assert_eq!((found(&items, INSTRUCTION), found(&items, &texts[7]).contains(&7)), (vec![], true));
+}
+
+#[test]
 fn repetitive_items_and_texts_are_found() {
     let items = Items::new(&["0 ".repeat(5000), "ab ".repeat(40)]).unwrap();
     assert_eq!(

@@ -42,8 +42,16 @@ fn short_lines_and_a_texts_own_repeats_stay() {
     let trimmed = Trimmer::new().trim_many(&texts).unwrap();
     assert_eq!((&*trimmed[0].text(), &*trimmed[1].text()), (&*text, short));
     assert_eq!(trimmed[1].paragraphs(), [FOOTER, chinese, FOOTER, japanese]);
-    let trimmed = Trimmer::new().min_letters(1).trim_many(&["yes\n}", "yes\n}"]).unwrap();
+    let trimmed = Trimmer::new().min_letters(1).trim_many(&["oh yes\n}", "oh yes\n}"]).unwrap();
     assert_eq!(trimmed[1].text(), "}");
+}
+
+#[test]
+fn values_that_are_no_prose_stay() {
+    let url = "https://example.com/images/ferries/harbour-at-night.png";
+    let call = format!("{{\n  \"query\": \"{FOOTER}\"\n}}");
+    let chat = [url, &call, FOOTER].join(&PART_SEPARATOR.to_string());
+    assert_eq!(Trimmer::new().trim_many(&[&chat; 2]).unwrap()[1].paragraphs(), [FOOTER]);
 }
 
 #[test]

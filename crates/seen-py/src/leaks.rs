@@ -60,11 +60,12 @@ impl Items {
         let items = items
             .min_share(min_share.unwrap_or(seen_passages::Items::DEFAULT_MIN_SHARE))
             .or_raise()?;
-        if let unjudged @ 1.. = items.unjudged().len() {
-            let message = format!(
-                "{unjudged} of {} items are too short to judge; see `unjudged`",
-                items.len()
-            );
+        let kinds = [
+            (items.unjudged().len(), "are too short to judge; see `unjudged`"),
+            (items.mostly_shared().len(), "have little text of their own; see `mostly_shared`"),
+        ];
+        for (count, fate) in kinds.into_iter().filter(|&(count, _)| count > 0) {
+            let message = format!("{count} of {} items {fate}", items.len());
             py.import("warnings")?
                 .call_method1("warn", (message, py.get_type::<PyUserWarning>()))?;
         }
@@ -107,6 +108,12 @@ impl Items {
     #[getter]
     fn unjudged(&self) -> &[usize] {
         self.0.unjudged()
+    }
+
+    /// The positions of the items that are found only together with what other items have too.
+    #[getter]
+    fn mostly_shared(&self) -> &[usize] {
+        self.0.mostly_shared()
     }
 
     /// Returns each item that a text holds, in the order of their places.

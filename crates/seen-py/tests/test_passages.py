@@ -37,8 +37,8 @@ def test_files_that_cannot_be_read_are_named(root, items):
 
 def test_a_trimmer_passes_to_the_command(command, tmp_path):
     trimmer = seen.Trimmer(min_letters=3)
-    assert trimmer.trim_many(pa.array([f"a\n{FOOTER}", None, f"{FOOTER}\nnew"])) == [f"a\n{FOOTER}", "", "new"]
-    assert pickle.loads(pickle.dumps(trimmer)).trim("new\nnewer") == "newer"
+    assert trimmer.trim_many(pa.array([f"a\n{FOOTER}", None, f"{FOOTER}\na new"])) == [f"a\n{FOOTER}", "", "a new"]
+    assert pickle.loads(pickle.dumps(trimmer)).trim("a new\nan old") == "an old"
     trimmer.save(tmp_path / "state.seen")
     assert command("trim", "--state", tmp_path / "state.seen", stdin=f"{FOOTER}\n{FOOTER}!\n") == f"{FOOTER}!\n"
     assert seen.Trimmer.load(tmp_path / "state.seen").trim(f"{FOOTER}!") == ""

@@ -130,6 +130,9 @@ pub enum Problem {
     /// No format was named, and what would be read as plain lines starts with a JSON object.
     #[error("it looks like JSON")]
     LooksLikeJson,
+    /// No format was named, and what would be cut as plain lines starts with the header of a table.
+    #[error("it looks like a table")]
+    LooksLikeTable,
     /// A JSON array has no end.
     #[error("the JSON array is cut short")]
     UnclosedArray,

@@ -150,23 +150,24 @@ fn describe(error: &seen_records::Error) -> String {
 }
 
 fn report_unjudged(items: &Items, ids: &Batch) -> Result<()> {
-    const NEED: &str =
-        "an item needs about 7 words or 10 Chinese characters, and some that are its own";
-    let unjudged = items.unjudged();
-    ensure!(!items.is_empty(), "there are no items to look for");
-    ensure!(
-        unjudged.len() < items.len(),
-        "all {} items are too short to judge; {NEED}",
-        items.len()
-    );
-    if !unjudged.is_empty() {
-        let shown =
-            Vec::from_iter(unjudged.iter().take(UNJUDGED_SHOWN).map(|&item| &ids[item])).join(", ");
-        let more = if unjudged.len() > UNJUDGED_SHOWN { ", …" } else { "" };
+    const NEED: &str = "an item needs about 7 words or 10 Chinese characters that most others lack";
+    let total = items.len();
+    ensure!(total > 0, "there are no items to look for");
+    ensure!(items.unjudged().len() < total, "all {total} items are too short to judge; {NEED}");
+    let kinds = [
+        (items.unjudged(), "are too short to judge, and are not looked for"),
+        (
+            items.mostly_shared(),
+            "have little text of their own, and are found only with what they share",
+        ),
+    ];
+    for (positions, fate) in kinds.into_iter().filter(|(positions, _)| !positions.is_empty()) {
+        let shown = Vec::from_iter(positions.iter().take(UNJUDGED_SHOWN).map(|&item| &ids[item]))
+            .join(", ");
+        let more = if positions.len() > UNJUDGED_SHOWN { ", …" } else { "" };
         status::caution(&format!(
-            "{} of {} items are too short to judge, and are not looked for: {shown}{more}; {NEED}",
-            unjudged.len(),
-            items.len()
+            "{} of {total} items {fate}: {shown}{more}; {NEED}",
+            positions.len()
         ));
     }
     Ok(())

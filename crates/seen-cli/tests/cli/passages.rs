@@ -150,6 +150,8 @@ fn trim_leaves_all_else_in_tables_and_lines_as_it_was() {
         "n\ttext\n1\t\"F\"\n2\t\"F\"\r\n",
         "n\ttext\n1\t\"F\"\n2\t\r\n",
     );
+    Shell::new()
+        .fails("seen trim < samples/reviews.csv", "it looks like a table; say --format csv");
     check_trim("a.txt", "", "F\r\n}\r\n\r\nF\r\n}\r\nC", "F\r\n}\r\n\r\n}\r\nC");
 }
 

@@ -28,7 +28,7 @@ use crate::Error;
 use grams::{Census, Grams, MOST_SHARERS, STRIDE};
 use joined::Joined;
 use search::Search;
-use weights::Weights;
+use weights::{MOST_VARIANTS, Weights};
 
 /// An item needs this many bytes of letters, and a text must have as many of them. That is about seven
 /// English words, or ten Chinese characters.
@@ -69,6 +69,7 @@ pub struct Items {
     /// For each item in `joined`, how many of its grams are in the index.
     indexed: Vec<u32>,
     unjudged: Vec<usize>,
+    mostly_shared: Vec<usize>,
     len: usize,
     min_share: f32,
 }
@@ -82,7 +83,7 @@ impl Items {
     /// # Errors
     /// Fails if the items have over 2 GiB of letters, or the system refuses the memory.
     pub fn new(items: &[impl AsRef<str> + Sync]) -> Result<Self, Error> {
-        let mut unjudged = Vec::new();
+        let (mut unjudged, mut mostly_shared) = (Vec::new(), Vec::new());
         let (joined, positions) = join(items, &mut unjudged)?;
         let census = Census::new(&joined);
         let weights = Weights::new(&joined, census.sharers.clone());
@@ -90,7 +91,8 @@ impl Items {
             (FixedBitSet::with_capacity(joined.letters.len()), Vec::new());
         for (item, positions) in positions.iter().enumerate() {
             // A text cannot hold an item without its weighty grams. The others would bring most false hits.
-            let most_sharers = (2 * weights.fewest_sharers(joined.span(item))).min(MOST_SHARERS);
+            let fewest_sharers = weights.fewest_sharers(joined.span(item));
+            let most_sharers = (2 * fewest_sharers).min(MOST_SHARERS);
             let starts = joined.starts_of_grams(item);
             left_out.extend(
                 starts.clone().filter(|&start| usize::from(census.sharers[start]) > most_sharers),
@@ -100,9 +102,12 @@ impl Items {
             if (indexed[item] as usize) < STRIDE || positions.len() > MOST_SHARERS {
                 unjudged.extend(positions);
                 left_out.insert_range(starts);
+            } else if fewest_sharers > MOST_VARIANTS.into() {
+                mostly_shared.extend(positions);
             }
         }
         unjudged.sort_unstable();
+        mostly_shared.sort_unstable();
         let (grams, len) = (Grams::new(census, &left_out)?, items.len());
         Ok(Self {
             joined,
@@ -111,6 +116,7 @@ impl Items {
             positions,
             indexed,
             unjudged,
+            mostly_shared,
             len,
             min_share: Self::DEFAULT_MIN_SHARE,
         })
@@ -129,6 +135,12 @@ impl Items {
     /// they have under 30 bytes of letters, or next to nothing that over 16 items do not share.
     pub fn unjudged(&self) -> &[usize] {
         &self.unjudged
+    }
+
+    /// Returns the positions of the items whose own text is too short to judge, such as a few words behind
+    /// a shared instruction. They are found only where a text has both.
+    pub fn mostly_shared(&self) -> &[usize] {
+        &self.mostly_shared
     }
 
     /// Returns how many items there are, with the unjudged ones.

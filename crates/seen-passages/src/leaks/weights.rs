@@ -13,7 +13,7 @@ use super::joined::Joined;
 const FULL_WEIGHT: u32 = 1 << 16;
 /// An item is judged by at least this many letters, unless more than a few variants share them.
 const LEAST_OWN: usize = super::LEAST_LETTERS;
-const MOST_VARIANTS: u8 = 4;
+pub(super) const MOST_VARIANTS: u8 = 4;
 
 /// The weight of a letter, by the number of items that share it.
 const WEIGHTS: [u32; 256] = {

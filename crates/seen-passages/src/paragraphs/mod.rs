@@ -23,7 +23,7 @@ const GROWTH_FACTOR: u32 = 4;
 /// Remembers the paragraphs of texts, and cuts them from later texts.
 ///
 /// A paragraph is a line, and is compared byte for byte without the white space at its ends. Short ones
-/// always stay, and so do those that only their own text repeats. They are remembered in a Bloom filter
+/// stay, as do URLs, the lines of JSON, and those that only their own text repeats. They are remembered in a Bloom filter
 /// that grows, in 7 to 30 bytes each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trimmer {
@@ -106,7 +106,7 @@ impl Trimmer {
     /// Does what [`trim_many`](Self::trim_many) does, and also remembers which text each paragraph came
     /// from, in as much memory again.
     ///
-    /// A text that comes again under the same name keeps what it kept before. So it is safe to run a
+    /// A text that comes again unchanged and under the same name keeps what it kept before. So it is safe to run a
     /// batch again.
     ///
     /// # Errors
@@ -184,7 +184,9 @@ impl Trimmer {
     }
 
     fn paragraphs_of(&self, text: &str) -> Vec<Paragraph> {
-        let long = lines_of(text).enumerate().filter(|(_, line)| self.is_long(line.text));
+        let long = lines_of(text).enumerate().filter(|(_, line)| {
+            !line.is_in_json && self.is_long(line.text) && !is_one_token(line.text)
+        });
         long.map(|(line, text)| Paragraph { line, hash: hash(text.text.trim()) }).collect()
     }
 
@@ -256,6 +258,11 @@ impl Save for Trimmer {
     fn write_body(&self, body: &mut Body<'_>) {
         self.filter.write_body(body);
     }
+}
+
+/// Returns whether a line is a URL, an id or the like, which is a value and no paragraph.
+fn is_one_token(line: &str) -> bool {
+    line.trim_ascii().bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 fn hash(key: &(impl bloom::Key + ?Sized)) -> u128 {

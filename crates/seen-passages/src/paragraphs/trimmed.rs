@@ -7,7 +7,17 @@ use seen_core::parts::{PART_SEPARATOR, has_parts};
 
 pub(super) struct Line<'t> {
     pub text: &'t str,
+    /// Whether the line is in a part that is JSON, such as the arguments of a tool, which a cut would break.
+    pub is_in_json: bool,
     starts_part: bool,
+}
+
+fn looks_like_json(text: &str) -> bool {
+    match text.trim_ascii().as_bytes() {
+        [b'{', inner @ .., b'}'] => inner.trim_ascii_start().starts_with(b"\""),
+        [b'[', inner @ .., b']'] => matches!(inner.trim_ascii_start(), [b'{' | b'"', ..]),
+        _ => false,
+    }
 }
 
 /// Returns the lines of each part of a text. A part that ends in a line feed has an empty last line.
@@ -15,10 +25,10 @@ pub(super) fn lines_of(text: &str) -> impl Iterator<Item = Line<'_>> {
     // Searching once for any separator is quicker than splitting at none.
     let parts = text.splitn(if has_parts(text) { usize::MAX } else { 1 }, PART_SEPARATOR);
     parts.flat_map(|part| {
-        let mut start = 0;
+        let (mut start, is_in_json) = (0, looks_like_json(part));
         memchr::memchr_iter(b'\n', part.as_bytes()).chain([part.len()]).map(move |end| {
             let start = std::mem::replace(&mut start, end + 1);
-            Line { text: &part[start..end], starts_part: start == 0 }
+            Line { text: &part[start..end], is_in_json, starts_part: start == 0 }
         })
     })
 }

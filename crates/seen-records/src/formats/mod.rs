@@ -132,6 +132,10 @@ impl RecordReader {
             Format::Lines if is_guess => match Opening::of(&mut source)? {
                 Opening::Array { is_sure: true } => Format::Json,
                 Opening::Object => return Err(Problem::LooksLikeJson),
+                // A line that is cut out of a table may take a closing quote with it.
+                _ if self.is_for_cutting && table::starts_with_header(&mut source)? => {
+                    return Err(Problem::LooksLikeTable);
+                }
                 _ => Format::Lines,
             },
             format => format,

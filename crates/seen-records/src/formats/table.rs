@@ -10,8 +10,8 @@ use super::rows::Rows;
 use super::sink::Sink;
 use crate::error::{Locate, require};
 use crate::record::{Frame, Place};
-use crate::source::Lookahead;
 use crate::source::lines::move_table_line;
+use crate::source::{Lookahead, Source};
 use crate::{Error, Format, Problem, RecordReader};
 
 /// The separator is chosen by at most this many bytes, and without a header by this many rows.
@@ -101,6 +101,16 @@ fn fields_of(
         }
         Ok(Value::One(Part(field, Some(Place::Column(column)))))
     })
+}
+
+/// Returns whether the first line of an input has several cells, of which one is `text`.
+pub(super) fn starts_with_header(source: &mut Source) -> Result<bool, Problem> {
+    let start =
+        source.bytes.peek_until(|start| start.len() >= SAMPLE_BYTES || start.contains(&b'\n'))?;
+    let (start, _) = source.storage.encoding.decode(&start[..start.len().min(SAMPLE_BYTES)]);
+    let cells = Vec::from_iter(start.lines().next().unwrap_or_default().split([',', ';', '\t']));
+    Ok(cells.len() > 1
+        && cells.iter().any(|cell| cell.trim_matches('"').eq_ignore_ascii_case("text")))
 }
 
 /// Returns where a column's text stands in a row, within any quotes.
