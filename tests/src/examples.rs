@@ -88,6 +88,8 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
     expiring.rotate();
     expiring.rotate();
     expiring.insert_many(&MORE_KEYS)?;
+    let mut fastest = BloomFilter::builder(Plan::fastest(200, 1e-4)?).build()?;
+    fastest.extend(KEYS);
     let mut model = IdfModel::new(Features::WordsAndPairs)?;
     model.insert_many(&TEXTS[..2]);
     let mut state = State::new();
@@ -99,6 +101,7 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("bloom-few-lanes", blocked(0.3, KeyHasher::DEFAULT)?),
         ("bloom-seeded-wide", blocked(1e-17, KeyHasher::xxh3(Seed::new(7)))?),
         ("bloom-keyed", blocked(1e-6, KeyHasher::keyed(SECRET))?),
+        ("bloom-fastest", fastest.to_bytes()),
         ("classic", classic(ClassicLayout::Plain, KeyHasher::DEFAULT)?),
         ("classic-sha256", classic(ClassicLayout::Plain, KeyHasher::sha256(Seed::new(7)))?),
         (

@@ -14,8 +14,7 @@ macro_rules! golden {
     };
 }
 
-const BLOCKED: [&[u8]; 4] =
-    golden!("bloom", "bloom-few-lanes", "bloom-seeded-wide", "bloom-keyed"; ".seen");
+const BLOCKED: [&[u8]; 5] = golden!("bloom", "bloom-few-lanes", "bloom-seeded-wide", "bloom-keyed", "bloom-fastest"; ".seen");
 const CLASSIC: [&[u8]; 3] =
     golden!("classic", "classic-sha256", "classic-partitioned-md5"; ".seen");
 const SCALABLE: [&[u8]; 1] = golden!("scalable"; ".seen");
@@ -45,7 +44,7 @@ fn saved_filters_find_their_keys() {
             assert!(filter.contains_many(&KEYS).is_full() && !filter.contains("absent"));
         };
     }
-    for bytes in &BLOCKED[..3] {
+    for bytes in BLOCKED[..3].iter().chain(&BLOCKED[4..]) {
         check!(BloomFilter::from_bytes(bytes));
     }
     check!(BloomFilter::from_bytes_with(BLOCKED[3], KeyHasher::keyed(SECRET)));

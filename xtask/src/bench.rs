@@ -5,7 +5,8 @@ use xshell::cmd;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only these: cached, large, low-rates, scalable, shared, removable, expiring, building,
+    /// Run only these: cached, large, small-pages, low-rates, fastest,
+    /// scalable, shared, removable, expiring, building,
     /// operations, fingerprints, clustering, index, huge-index, dedup, larger, store, command,
     /// passages, python, spark, interop
     sections: Vec<String>,

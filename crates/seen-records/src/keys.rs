@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::ahead::{self, HandOver, Stop};
 use crate::error::{Locate, require};
 use crate::source::lines::{self, Lines};
 use crate::source::{self, Encoding, Source};
@@ -43,29 +44,71 @@ impl KeyReader {
         mut visit: impl FnMut(Keys<'_>) -> Result<(), E>,
     ) -> Result<usize, E> {
         let (terminator, mut total) = (self.terminator, 0);
+        let mut visit_lines = |lines: &[&[u8]]| {
+            total += lines.len();
+            let keys = Vec::from_iter(lines.iter().map(|line| lines::content(line, terminator)));
+            visit(Keys { keys: &keys, lines, terminator })
+        };
         for path in paths.iter().map(AsRef::as_ref) {
-            let name = source::name_of(path);
-            let source = Source::open_text(path, None, &self.bytes_read, None).in_input(&name)?;
-            let mut visit_lines = |lines: &[&[u8]]| {
-                total += lines.len();
-                let keys =
-                    Vec::from_iter(lines.iter().map(|line| lines::content(line, terminator)));
-                visit(Keys { keys: &keys, lines, terminator })
-            };
-            let encoding = source.storage.encoding;
-            let lines = Lines { encoding, terminator, limit: self.max_key_bytes };
-            lines.read(source.bytes, &name, |first_number, lines| {
-                if !encoding.is_utf_16() {
-                    return visit_lines(lines);
-                }
-                let decode =
-                    |(number, line): (u64, &&[u8])| to_utf_8(encoding, line).at_line(&name, number);
-                let decoded =
-                    (first_number..).zip(lines).map(decode).collect::<Result<Vec<_>, _>>()?;
-                visit_lines(&Vec::from_iter(decoded.iter().map(String::as_bytes)))
-            })?;
+            if ahead::is_worth_a_thread(path) {
+                ahead::read(
+                    |hand_over| self.read_blocks(path, hand_over),
+                    |block| visit_lines(&block.lines()),
+                )?;
+            } else {
+                self.read_lines(path, &mut visit_lines)?;
+            }
         }
         Ok(total)
+    }
+
+    /// Visits the lines of one input, in UTF-8 and with their endings.
+    fn read_lines<E: From<Error>>(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&[&[u8]]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let name = source::name_of(path);
+        let source = Source::open_text(path, None, &self.bytes_read, None).in_input(&name)?;
+        let encoding = source.storage.encoding;
+        let lines = Lines { encoding, terminator: self.terminator, limit: self.max_key_bytes };
+        lines.read(source.bytes, &name, |first_number, lines| {
+            if !encoding.is_utf_16() {
+                return visit(lines);
+            }
+            let decode =
+                |(number, line): (u64, &&[u8])| to_utf_8(encoding, line).at_line(&name, number);
+            let decoded = (first_number..).zip(lines).map(decode).collect::<Result<Vec<_>, _>>()?;
+            visit(&Vec::from_iter(decoded.iter().map(String::as_bytes)))
+        })
+    }
+
+    fn read_blocks(&self, path: &Path, hand_over: &mut HandOver<'_, Block>) -> Result<(), Stop> {
+        let mut block = Block::default();
+        self.read_lines(path, |lines| {
+            block.bytes.clear();
+            lines.iter().for_each(|line| block.bytes.extend_from_slice(line));
+            block.lens.clear();
+            block.lens.extend(lines.iter().map(|line| line.len()));
+            hand_over(&mut block)
+        })
+    }
+}
+
+/// Lines on their way from one thread to another.
+#[derive(Default)]
+struct Block {
+    bytes: Vec<u8>,
+    lens: Vec<usize>,
+}
+
+impl Block {
+    fn lines(&self) -> Vec<&[u8]> {
+        let mut rest = &self.bytes[..];
+        self.lens
+            .iter()
+            .map(|&len| rest.split_off(..len).expect("the bytes have every line"))
+            .collect()
     }
 }
 

@@ -23,6 +23,7 @@ struct Hash {
 
 struct Contender {
   virtual ~Contender() = default;
+  virtual void clear() = 0;
   virtual size_t run(std::span<const uint64_t> keys, bool insert, bool bulk) = 0;
   virtual size_t run(std::span<const Text> keys, bool insert, bool bulk) = 0;
 };
@@ -32,6 +33,8 @@ struct Filter : Contender {
   boost::bloom::filter<uint64_t, 1, Subfilter, 0, Hash> filter;
 
   Filter(size_t capacity, double rate) : filter(capacity, rate) {}
+
+  void clear() override { filter.clear(); }
 
   template <class Key>
   size_t loop(std::span<const Key> keys, bool insert, bool bulk) {
@@ -67,6 +70,8 @@ size_t boost_run(void* filter, const void* keys, size_t len, bool text, bool ins
   if (text) return contender->run(std::span(static_cast<const Text*>(keys), len), insert, bulk);
   return contender->run(std::span(static_cast<const uint64_t*>(keys), len), insert, bulk);
 }
+
+void boost_clear(void* filter) { static_cast<Contender*>(filter)->clear(); }
 
 void boost_free(void* filter) { delete static_cast<Contender*>(filter); }
 }

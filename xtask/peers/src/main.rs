@@ -28,7 +28,9 @@ type Section = (&'static str, fn() -> Result<()>);
 const SECTIONS: &[Section] = &[
     ("cached", filters::in_cache),
     ("large", filters::beyond_cache),
+    ("small-pages", filters::in_small_pages),
     ("low-rates", filters::low_rates),
+    ("fastest", filters::fastest),
     ("scalable", growing::scalable),
     ("shared", growing::shared),
     ("removable", forgetting::removable),

@@ -49,6 +49,31 @@ fn blocked(load: Load) -> Result<Case> {
     blocked_as("blocked", load, in_batches)
 }
 
+/// Returns the cases for `Plan::fastest`.
+fn fastest() -> Result<Vec<Case>> {
+    let at_one_per_cent = Shape::BUILT_IN.into_iter().map(|shape| Load::new(20_000, 0.01, shape));
+    let others = [
+        (1, 0.5),
+        (40, 0.01),
+        (30_000, 0.3),
+        (30_000, 1e-3),
+        (30_000, 1e-4),
+        (30_000, 1e-6),
+        (1000, 1e-9),
+    ];
+    let others = others.into_iter().zip(Shape::BUILT_IN.into_iter().cycle());
+    let fastest = |load: Load| {
+        let builder = BloomFilter::builder(Plan::fastest(load.keys, load.rate)?);
+        Ok(case("fastest", load, move |hasher| {
+            in_batches(builder.hasher(hasher).build().expect(FITS))
+        }))
+    };
+    at_one_per_cent
+        .chain(others.map(|((keys, rate), shape)| Load::new(keys, rate, shape)))
+        .map(fastest)
+        .collect()
+}
+
 fn classic((kind, layout): (&str, ClassicLayout), load: Load) -> Result<Case> {
     let builder = ClassicBloomFilter::builder(ClassicPlan::new(load.keys, load.rate, layout)?);
     Ok(case(kind, load, move |hasher| in_batches(builder.hasher(hasher).build().expect(FITS))))
@@ -95,7 +120,7 @@ fn expiring(generations: u32, tightening: f64, load: Load) -> Case {
 }
 
 pub fn standard() -> Result<Vec<Case>> {
-    Ok([fixed()?, treated()?, growing(), forgetting()?, foreign()?, laws::cases()?]
+    Ok([fixed()?, fastest()?, treated()?, growing(), forgetting()?, foreign()?, laws::cases()?]
         .into_iter()
         .flatten()
         .collect())

@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 
 use super::BlockedFilter;
-use super::kernel::ALL_LANES;
+use super::kernel::{ALL_LANES, Shape};
 use super::line::{LANE_BITS, Line};
 use super::storage::Storage;
 use crate::math::lanes::LANES;
@@ -38,9 +38,12 @@ impl<S: Storage> BlockedFilter<S> {
     /// Returns the chance that an absent key passes this very filter now.
     pub fn false_positive_rate(&self) -> f64 {
         let layout = self.plan.layout;
-        let used = usize::from(layout.lanes);
+        if layout.shape == Shape::HalfLine {
+            return self.false_positive_rate_of_halves();
+        }
+        let used = usize::from(layout.shape.bits());
         // Count the patterns that each line lets pass, out of all those that a key could have.
-        let starts = if layout.lanes == ALL_LANES { 1 } else { LANES };
+        let starts = if layout.shape == ALL_LANES { 1 } else { LANES };
         let patterns = (starts as u64 * u64::from(LANE_BITS).pow(used as u32)) as f64;
         let mut rate = 1.0;
         for section in self.storage.lines().chunks(layout.section_lines as usize) {
@@ -59,6 +62,15 @@ impl<S: Storage> BlockedFilter<S> {
             rate *= passing as f64 / (patterns * section.len() as f64);
         }
         rate
+    }
+
+    fn false_positive_rate_of_halves(&self) -> f64 {
+        let (lines, mut passing) = (self.storage.lines(), 0u128);
+        dispatch!(self.level, _ => for half in 0..2 * lines.len() {
+            let ones = Line::load_half(lines, half).map(|word| u64::from(word.count_ones()));
+            passing += u128::from(ones.iter().product::<u64>());
+        });
+        passing as f64 / (u64::from(u32::BITS).pow(LANES as u32) as f64 * 2.0 * lines.len() as f64)
     }
 
     fn count_ones(&self) -> u64 {

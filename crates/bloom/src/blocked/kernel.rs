@@ -8,13 +8,32 @@
 //! instruction set.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u64x8};
+use fearless_simd::{Level, u32x8, u64x8};
 
-use super::line::{self, LANE_BITS, Line, PlainLine};
+use super::line::{self, Half, LANE_BITS, Line, PlainHalf, PlainLine};
 use crate::math::lanes::{LANES, window};
 
-/// The number of lanes that a key uses when it has a bit in every lane of its line.
-pub(crate) const ALL_LANES: u8 = LANES as u8;
+/// The part of a line in which a key has its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// The key has a bit in this many of the line's lanes.
+    Lanes(u8),
+    /// The key has a bit in each 32-bit word of one half of the line.
+    HalfLine,
+}
+
+impl Shape {
+    /// Returns how many bits a key sets in its line.
+    pub fn bits(self) -> u8 {
+        match self {
+            Self::Lanes(lanes) => lanes,
+            Self::HalfLine => LANES as u8,
+        }
+    }
+}
+
+/// The shape at the usual rates, in which a key has a bit in every lane of its line.
+pub(crate) const ALL_LANES: Shape = Shape::Lanes(LANES as u8);
 /// The multiplier that turns a hash into a [`Pattern`]. It is odd, so no bits are lost.
 pub(crate) const SPREAD: u64 = 0xd134_2543_de82_ef95;
 
@@ -79,27 +98,62 @@ impl Pattern {
         (u64x8::splat(simd, self.0) >> byte_offsets) & u64::from(LANE_BITS - 1)
     }
 
-    /// Returns the key's bits as a mask for a line, with one bit in each of `lanes` lanes.
+    /// Records which half of its line a key has. A half line reads only five bits of each byte.
     #[inline(always)]
-    pub fn mask<S: Simd>(self, simd: S, lanes: u8) -> u64x8<S> {
-        let ones = if lanes == ALL_LANES {
-            u64x8::splat(simd, 1)
-        } else {
-            rotated_window(simd, lanes, self.rotation())
-        };
-        ones << self.bit_indices(simd)
+    pub fn in_half(self, half: usize) -> Self {
+        Self(self.0 & u64::MAX >> 1 | (half as u64) << 63)
+    }
+
+    /// Returns the key's bits as a mask for half a line. Word i reads byte i / 2 + 4 · (i mod 2).
+    #[inline(always)]
+    fn half_mask<S: Simd>(self, simd: S) -> u32x8<S> {
+        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
+        let bytes = u32x8::load_array(simd, [low, high, low, high, low, high, low, high]);
+        let byte_offsets = u32x8::load_array(simd, [0, 0, 8, 8, 16, 16, 24, 24]);
+        u32x8::splat(simd, 1) << ((bytes >> byte_offsets) & (u32::BITS - 1))
+    }
+
+    /// Returns whether all the pattern's bits are set in half a line.
+    #[inline(always)]
+    pub fn is_in_half<S: Simd>(self, simd: S, half: Half) -> bool {
+        (self.half_mask(simd) & !u32x8::load_array(simd, half)).simd_eq(0).all_true()
+    }
+
+    /// Sets the pattern's bits in half a line, and returns whether any was clear.
+    #[inline(always)]
+    pub fn add_to_half<S: Simd>(self, simd: S, half: &mut PlainHalf) -> bool {
+        let before = line::load_half(half);
+        *half =
+            line::from_words((u32x8::load_array(simd, before) | self.half_mask(simd)).to_array());
+        !self.is_in_half(simd, before)
+    }
+
+    /// Returns the key's bits as a mask for a line.
+    #[inline(always)]
+    pub fn mask<S: Simd>(self, simd: S, shape: Shape) -> u64x8<S> {
+        match shape {
+            ALL_LANES => u64x8::splat(simd, 1) << self.bit_indices(simd),
+            Shape::Lanes(lanes) => {
+                rotated_window(simd, lanes, self.rotation()) << self.bit_indices(simd)
+            }
+            Shape::HalfLine => {
+                let mut halves = [[0; _]; 2];
+                halves[(self.0 >> 63) as usize] = line::from_words(self.half_mask(simd).to_array());
+                u64x8::load_array(simd, bytemuck::cast::<[PlainHalf; 2], PlainLine>(halves).load())
+            }
+        }
     }
 
     /// Returns whether all the pattern's bits are set in `line`.
     #[inline(always)]
-    pub fn is_in<S: Simd>(self, simd: S, lanes: u8, line: &impl Line) -> bool {
-        covers(line, self.mask(simd, lanes))
+    pub fn is_in<S: Simd>(self, simd: S, shape: Shape, line: &impl Line) -> bool {
+        covers(line, self.mask(simd, shape))
     }
 
     /// Sets the pattern's bits in `line`, and returns whether any was clear.
     #[inline(always)]
-    pub fn add_to<S: Simd>(self, simd: S, lanes: u8, line: &mut PlainLine) -> bool {
-        let (before, mask) = (*line, self.mask(simd, lanes));
+    pub fn add_to<S: Simd>(self, simd: S, shape: Shape, line: &mut PlainLine) -> bool {
+        let (before, mask) = (*line, self.mask(simd, shape));
         let after = u64x8::load_array(simd, before.load()) | mask;
         *line = line::from_lanes(after.to_array());
         !covers(&before, mask)

@@ -15,7 +15,7 @@ use fearless_simd::Simd;
 use hashkit::{Hashed, Key, KeyHasher};
 use seen_core::memory::prefetch;
 
-use super::kernel::{ALL_LANES, Pattern};
+use super::kernel::{ALL_LANES, Pattern, Shape};
 use super::line::{Line, PlainLine};
 use crate::math::multiply_high;
 
@@ -26,8 +26,7 @@ pub(crate) struct Layout {
     pub section_lines: u64,
     /// The number of sections. A key has one line in each.
     pub sections: u8,
-    /// The number of lanes of a line in which a key has a bit.
-    pub lanes: u8,
+    pub shape: Shape,
     /// This is true if all 128 bits of the hash are used, and false if only the low 64 are.
     pub wide: bool,
 }
@@ -38,7 +37,7 @@ impl Layout {
     /// It is made from constants, which lets the compiler drop every loop.
     #[inline(always)]
     pub fn one_line(lines: usize) -> Self {
-        Self { section_lines: lines as u64, sections: 1, lanes: ALL_LANES, wide: false }
+        Self { section_lines: lines as u64, sections: 1, shape: ALL_LANES, wide: false }
     }
 
     /// Returns the number of lines in the whole filter.
@@ -57,7 +56,12 @@ impl Layout {
         let word = hash.word(section.into());
         let section_start = u64::from(section) * self.section_lines;
         let line = section_start + multiply_high(word, self.section_lines);
-        Probe { line: line as usize, pattern: Pattern::new(word) }
+        let pattern = match self.shape {
+            Shape::HalfLine => Pattern::new(word)
+                .in_half(HalfProbe::new(self.section_lines as usize, word).half % 2),
+            Shape::Lanes(_) => Pattern::new(word),
+        };
+        Probe { line: line as usize, pattern }
     }
 }
 
@@ -67,6 +71,28 @@ pub(crate) struct Probe {
     /// The index of the key's line, counted from the start of the filter.
     pub line: usize,
     pub pattern: Pattern,
+}
+
+/// A key's place in a filter of half lines.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct HalfProbe {
+    /// The index of the key's half line, counted from the start of the filter.
+    pub half: usize,
+    pub pattern: Pattern,
+}
+
+impl HalfProbe {
+    #[inline(always)]
+    pub fn new(lines: usize, word: u64) -> Self {
+        Self { half: multiply_high(word, 2 * lines as u64) as usize, pattern: Pattern::new(word) }
+    }
+
+    /// Starts to fetch the key's line, and returns the probe unchanged.
+    #[inline(always)]
+    pub fn prefetched<L>(self, lines: &[L]) -> Self {
+        prefetch(lines.as_ptr().wrapping_byte_add(self.half * size_of::<L>() / 2));
+        self
+    }
 }
 
 /// A key's places in a filter of `N` sections that uses all eight lanes. With `N` known, its
@@ -83,7 +109,7 @@ impl<const N: usize> Default for Probes<N> {
 impl<const N: usize> Probes<N> {
     #[inline(always)]
     pub fn new(layout: Layout, hash: Hashed) -> Self {
-        let mut probes = Self::default();
+        let (mut probes, layout) = (Self::default(), Layout { shape: ALL_LANES, ..layout });
         for (section, probe) in (0..).zip(&mut probes.0) {
             *probe = layout.probe(hash, section);
         }
@@ -120,27 +146,30 @@ impl<const N: usize> Probes<N> {
     }
 }
 
+/// Returns the low word of a key's hash, which alone decides its place in the first section.
+#[inline(always)]
+pub(crate) fn first_word<K: Key + ?Sized>(hasher: &KeyHasher, key: &K) -> u64 {
+    hasher.hash_to_width(key, false).low()
+}
+
 impl Probes<1> {
-    /// Returns the key's place in the filter's only section.
+    /// Returns a key's place in the first section, of this many lines, of a filter that uses all lanes.
+    #[inline(always)]
+    pub fn first(section_lines: usize, word: u64) -> Self {
+        Self::new(Layout::one_line(section_lines), Hashed::assume_random(word))
+    }
+
     #[inline(always)]
     pub fn only(self) -> Probe {
         self.0[0]
     }
 }
 
-/// Returns a key's place in a filter with the default hasher and [`Layout::one_line`].
-///
-/// Both are constants here, so the hash is inlined without a choice of algorithm or a loop.
-#[inline(always)]
-pub(crate) fn fast_path_probes<L, K: Key + ?Sized>(lines: &[L], key: &K) -> Probes<1> {
-    Probes::new(Layout::one_line(lines.len()), KeyHasher::DEFAULT.hash_to_width(key, false))
-}
-
 /// Runs `$unrolled` with the constant `$n` if [`Probes`] serves the layout, as it does for rates
 /// from about 3% to 1e-9, and else `$general`.
 macro_rules! by_sections {
     ($layout:expr, $n:ident => $unrolled:expr, _ => $general:expr $(,)?) => {
-        match ($layout.lanes, $layout.sections) {
+        match ($layout.shape, $layout.sections) {
             (ALL_LANES, 1) => by_sections!($n = 1, $unrolled),
             (ALL_LANES, 2) => by_sections!($n = 2, $unrolled),
             (ALL_LANES, 3) => by_sections!($n = 3, $unrolled),

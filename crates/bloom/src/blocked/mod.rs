@@ -31,8 +31,9 @@ use seen_core::memory::prefetch;
 
 use crate::{Builder, Error};
 pub use collector::Collector;
-use kernel::{ALL_LANES, call_kernel};
-use layout::{Layout, Probe, Probes, by_sections, fast_path_probes};
+use kernel::{ALL_LANES, Shape, call_kernel};
+use layout::{HalfProbe, Layout, Probe, Probes, by_sections, first_word};
+use line::Line;
 #[cfg(target_has_atomic = "ptr")]
 pub use owned_view::OwnedBloomView;
 pub use plan::Plan;
@@ -55,18 +56,31 @@ pub struct BlockedFilter<S> {
     hasher: KeyHasher,
     /// The processor's instruction set, which is detected once for the filter.
     level: Level,
-    /// This is true if the filter has the default hasher and [`Layout::one_line`]. Only that case
-    /// is inlined into callers.
-    has_fast_path: bool,
+    path: Path,
+}
+
+/// The code that serves a filter's layout. All but the general one are inlined into callers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Path {
+    /// A key uses all the lanes of one line.
+    OneLine,
+    HalfLine,
+    /// A key uses all the lanes of several lines. Most absent keys fail at the first.
+    Sections,
+    General,
 }
 
 impl<S: Storage> BlockedFilter<S> {
     /// Makes a filter of lines that have the plan's size.
     fn assemble(storage: S, plan: Plan, hasher: KeyHasher) -> Self {
         let level = kernel::best_level();
-        let has_fast_path =
-            hasher == KeyHasher::DEFAULT && plan.layout == Layout::one_line(storage.lines().len());
-        Self { storage, plan, hasher, level, has_fast_path }
+        let path = match (plan.layout.shape, plan.layout.sections) {
+            (ALL_LANES, 1) => Path::OneLine,
+            (ALL_LANES, _) => Path::Sections,
+            (Shape::HalfLine, _) => Path::HalfLine,
+            _ => Path::General,
+        };
+        Self { storage, plan, hasher, level, path }
     }
 
     /// Returns the filter's plan: its shape, and the rate that it promises.
@@ -83,19 +97,38 @@ impl<S: Storage> BlockedFilter<S> {
     /// Returns true for every key that was inserted, and for others at the false-positive rate.
     #[inline(always)]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
-        if !self.has_fast_path {
+        if self.path == Path::General {
             return self.contains_general(key);
         }
-        let lines = self.storage.lines();
-        let Probe { line, pattern } = fast_path_probes(lines, key).only();
+        let (lines, word) = (self.storage.lines(), first_word(&self.hasher, key));
+        if self.path == Path::HalfLine {
+            let HalfProbe { half, pattern } = HalfProbe::new(lines.len(), word);
+            return call_kernel!(self.level, simd => pattern.is_in_half(simd, Line::load_half(lines, half)));
+        }
+        let Probe { line, pattern } =
+            Probes::first(self.plan.layout.section_lines as usize, word).only();
         let line = &lines[line];
         call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
+            && (self.path == Path::OneLine || self.contains_past_first(key, word))
     }
 
     /// Looks up a key off the fast path. It is out of line to keep callers' loops small.
     #[inline(never)]
     fn contains_general<K: Key + ?Sized>(&self, key: &K) -> bool {
         self.contains_hashed(self.hash(key))
+    }
+
+    /// Looks up a key in all sections but the first, given the low word of its hash.
+    #[inline(never)]
+    fn contains_past_first<K: Key + ?Sized>(&self, key: &K, word: u64) -> bool {
+        let (lines, layout) =
+            (self.storage.lines(), Layout { shape: ALL_LANES, ..self.plan.layout });
+        let hash = if layout.wide { self.hash(key) } else { Hashed::assume_random(word) };
+        (1..layout.sections).all(|section| {
+            let Probe { line, pattern } = layout.probe(hash, section);
+            let line = &lines[line];
+            call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
+        })
     }
 
     /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
@@ -131,7 +164,7 @@ impl<S: Storage> BlockedFilter<S> {
         let mut found = true;
         for section in 0..layout.sections {
             let Probe { line, pattern } = layout.probe(hash, section);
-            found &= pattern.is_in(simd, layout.lanes, &lines[line]);
+            found &= pattern.is_in(simd, layout.shape, &lines[line]);
         }
         found
     }
@@ -165,11 +198,16 @@ impl BloomFilter {
     /// false-positive rate.
     #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> bool {
-        if !self.has_fast_path {
+        if !matches!(self.path, Path::OneLine | Path::HalfLine) {
             return self.insert_general(key);
         }
-        let lines = self.storage.0.lines_mut();
-        let Probe { line, pattern } = fast_path_probes(lines, key).only();
+        let (lines, word) = (self.storage.0.lines_mut(), first_word(&self.hasher, key));
+        if self.path == Path::HalfLine {
+            let HalfProbe { half, pattern } = HalfProbe::new(lines.len(), word);
+            let half = &mut line::halves_mut(lines)[half];
+            return call_kernel!(self.level, simd => pattern.add_to_half(simd, half));
+        }
+        let Probe { line, pattern } = Probes::first(lines.len(), word).only();
         let line = &mut lines[line];
         call_kernel!(self.level, simd => pattern.add_to(simd, ALL_LANES, line))
     }
@@ -208,7 +246,7 @@ impl BloomFilter {
         let mut new = false;
         for section in 0..layout.sections {
             let Probe { line, pattern } = layout.probe(hash, section);
-            new |= pattern.add_to(simd, layout.lanes, &mut lines[line]);
+            new |= pattern.add_to(simd, layout.shape, &mut lines[line]);
         }
         new
     }

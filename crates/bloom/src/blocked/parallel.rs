@@ -55,7 +55,7 @@ impl Regions<'_> {
                 probe
             },
             #[inline(always)] |lines, Probe { line, pattern }| {
-                pattern.add_to(simd, self.layout.lanes, &mut lines[line])
+                pattern.add_to(simd, self.layout.shape, &mut lines[line])
             },
             |_, _| {},
         ));

@@ -79,13 +79,13 @@ pub fn may_contain<S: Storage, V: Simd>(
     mask: FirstMask<V>,
 ) -> bool {
     let layout = part.plan.layout;
-    layout.lanes != ALL_LANES || covers(&part.storage.lines()[layout.probe(hash, 0).line], mask.0)
+    layout.shape != ALL_LANES || covers(&part.storage.lines()[layout.probe(hash, 0).line], mask.0)
 }
 
 /// Returns whether [`may_contain`] already gives the answer of [`contains`] for this part.
 #[inline(always)]
 pub fn is_settled_by_screening<S: Storage>(part: &BlockedFilter<S>) -> bool {
-    part.plan.layout.sections == 1 && part.plan.layout.lanes == ALL_LANES
+    part.plan.layout.sections == 1 && part.plan.layout.shape == ALL_LANES
 }
 
 /// Returns whether all of a key's bits are set.

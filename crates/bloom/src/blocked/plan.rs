@@ -2,7 +2,7 @@
 
 use seen_core::envelope::FormatError;
 
-use super::kernel::ALL_LANES;
+use super::kernel::{ALL_LANES, Shape};
 use super::layout::Layout;
 use super::line::{LANE_BITS, LINE_BYTES};
 use crate::Error;
@@ -67,6 +67,34 @@ impl Plan {
         Err(promise.unattainable())
     }
 
+    /// Returns the plan that is quickest to ask and to fill: a key touches 32 bytes at any rate.
+    ///
+    /// That takes more memory than [`new`](Self::new), and ever more as the rate falls.
+    ///
+    /// ```
+    /// use bloom::{BloomFilter, Plan};
+    ///
+    /// let mut filter = BloomFilter::builder(Plan::fastest(1_000_000, 1e-4)?).build()?;
+    /// assert!(filter.insert("apple") && filter.contains("apple"));
+    /// assert!(filter.plan().size_in_bytes() > Plan::new(1_000_000, 1e-4)?.size_in_bytes());
+    /// # Ok::<(), bloom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails if the capacity is 0, the rate is not between 0 and 1, or the promise needs more than
+    /// 64 TiB, a rate under about 1e-13, or more than a 64-bit hash.
+    pub fn fastest(capacity: u64, rate: f64) -> Result<Self, Error> {
+        let promise = Promise::new(capacity, rate)?;
+        let layout = |section_lines| Layout {
+            section_lines,
+            sections: 1,
+            shape: Shape::HalfLine,
+            wide: false,
+        };
+        let lines = bisect(MAX_LINES, |lines| expected_rate(layout(lines), capacity) <= rate);
+        lines.map(|lines| Self { promise, layout: layout(lines) }).ok_or(promise.unattainable())
+    }
+
     /// Returns the plan for the most keys at `rate` that takes at most `bytes`.
     ///
     /// # Errors
@@ -119,7 +147,12 @@ impl Plan {
 
     /// Returns how many bits a key sets in each of its lines.
     pub fn bits_per_line(&self) -> u32 {
-        self.layout.lanes.into()
+        self.layout.shape.bits().into()
+    }
+
+    /// Returns over how many bytes of a line a key's bits are spread: 64, or 32 in the fastest plan.
+    pub fn block_bytes(&self) -> u32 {
+        LINE_BYTES as u32 / if self.layout.shape == Shape::HalfLine { 2 } else { 1 }
     }
 
     /// Returns how many bits of a key's hash are used: 64 or 128.
@@ -146,10 +179,21 @@ impl Plan {
 
     /// Returns the parameters that stand for this plan in a file's header.
     ///
-    /// The last packs the sections, the lanes and the hash's width into its three low bytes.
+    /// The last packs the sections, the lanes, the hash's width and whether a key has half a line into
+    /// its four low bytes.
     pub(super) fn to_words(self) -> [u64; 4] {
-        let Layout { section_lines, sections, lanes, .. } = self.layout;
-        let shape = u64::from_le_bytes([sections, lanes, self.hash_bits() as u8, 0, 0, 0, 0, 0]);
+        let Layout { section_lines, sections, shape, .. } = self.layout;
+        let is_half = u8::from(shape == Shape::HalfLine);
+        let shape = u64::from_le_bytes([
+            sections,
+            shape.bits(),
+            self.hash_bits() as u8,
+            is_half,
+            0,
+            0,
+            0,
+            0,
+        ]);
         [self.capacity(), self.rate().to_bits(), section_lines, shape]
     }
 
@@ -159,10 +203,12 @@ impl Plan {
     ) -> Result<Self, FormatError> {
         let promise = Promise::from_words([capacity, rate])?;
         // These limits belong to the format, so they stay even if the planner's change.
-        let [sections @ 1..=16, lanes @ 1..=8, hash_bits @ (64 | 128), 0, 0, 0, 0, 0] =
-            shape.to_le_bytes()
-        else {
-            return Err(FormatError::Invalid("layout"));
+        let (sections, shape, hash_bits) = match shape.to_le_bytes() {
+            [sections @ 1..=16, lanes @ 1..=8, hash_bits @ (64 | 128), 0, 0, 0, 0, 0] => {
+                (sections, Shape::Lanes(lanes), hash_bits)
+            }
+            [1, 8, 64, 1, 0, 0, 0, 0] => (1, Shape::HalfLine, 64),
+            _ => return Err(FormatError::Invalid("layout")),
         };
         FormatError::check(
             (1..=MAX_LINES / u64::from(sections)).contains(&section_lines),
@@ -170,24 +216,24 @@ impl Plan {
         )?;
         Ok(Self {
             promise,
-            layout: Layout { section_lines, sections, lanes, wide: hash_bits == 128 },
+            layout: Layout { section_lines, sections, shape, wide: hash_bits == 128 },
         })
     }
 
     /// Returns the model that relates the number of set bits to the number of keys.
     pub(super) fn occupancy(&self) -> Occupancy {
-        let (lines, used) = (self.layout.section_lines as f64, self.bits_per_line());
-        let lane_bits = f64::from(LANE_BITS);
+        let ((blocks, lane_bits), used) = (blocks_of(self.layout), self.bits_per_line());
+        let (blocks, lane_bits) = (blocks as f64, f64::from(lane_bits));
         let correlated = core::array::from_fn(|index| {
             // A key sets bits in two lanes this far apart only if its window covers both.
             let distance = index as u32 + 1;
             let covering_windows =
                 (lanes::window(used, 0) & lanes::window(used, distance)).count_ones();
             let both_lanes = f64::from(covering_windows) / LANES as f64;
-            let joint_chance = both_lanes / (lane_bits * lane_bits * lines);
+            let joint_chance = both_lanes / (lane_bits * lane_bits * blocks);
             CorrelatedBits { count: lane_bits, joint_chance }
         });
-        let section_bits = lines * (8 * LINE_BYTES) as f64;
+        let section_bits = blocks * LANES as f64 * lane_bits;
         Occupancy {
             sections: self.lines_per_key().into(),
             section_bits,
@@ -201,11 +247,20 @@ impl Plan {
 #[cfg(feature = "serde")]
 seen_core::serde_as_bytes!(Plan);
 
+/// Returns how many blocks of eight lanes a section has, and the bits in each lane.
+fn blocks_of(layout: Layout) -> (u64, u32) {
+    match layout.shape {
+        Shape::Lanes(_) => (layout.section_lines, LANE_BITS),
+        Shape::HalfLine => (2 * layout.section_lines, LANE_BITS / 2),
+    }
+}
+
 /// Returns the expected false-positive rate of a layout that holds `keys` keys.
 ///
 /// Sections share no line, so a probe passes each independently.
 fn expected_rate(layout: Layout, keys: u64) -> f64 {
-    let section = lanes::rate(keys, layout.section_lines, LANE_BITS, layout.lanes.into());
+    let (blocks, lane_bits) = blocks_of(layout);
+    let section = lanes::rate(keys, blocks, lane_bits, layout.shape.bits().into());
     // Integers can collide in either of their hash's two rounds.
     let collisions = 2.0 * collision_chance(keys, layout.hash_bits());
     (libm::pow(section, layout.sections.into()) + collisions).min(1.0)
@@ -214,8 +269,13 @@ fn expected_rate(layout: Layout, keys: u64) -> f64 {
 /// Returns the ways to use `budget` lines as `sections` sections, from all eight lanes down.
 fn layouts(sections: u32, budget: u64, wide: bool) -> impl Iterator<Item = Layout> {
     let section_lines = budget / u64::from(sections);
-    let lanes = (1..=ALL_LANES).rev().filter(move |_| section_lines > 0);
-    lanes.map(move |lanes| Layout { section_lines, sections: sections as u8, lanes, wide })
+    let lanes = (1..=ALL_LANES.bits()).rev().filter(move |_| section_lines > 0);
+    lanes.map(move |lanes| Layout {
+        section_lines,
+        sections: sections as u8,
+        shape: Shape::Lanes(lanes),
+        wide,
+    })
 }
 
 /// Returns the smallest layout of `sections` sections within `budget` lines that keeps the promise.
@@ -227,7 +287,7 @@ fn fit(Promise { capacity, rate }: Promise, sections: u32, budget: u64) -> Optio
         let fewest_lines = bisect(limit, |lines| expected_rate(resized(lines), capacity) <= rate);
         best = fewest_lines.map(resized).or(best);
         // All eight lanes are quickest, so they win wherever they fit.
-        if best.is_some_and(|best| best.lanes == ALL_LANES) {
+        if best.is_some_and(|best| best.shape == ALL_LANES) {
             break;
         }
     }

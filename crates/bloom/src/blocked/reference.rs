@@ -20,6 +20,11 @@ fn positions(plan: &Plan, hasher: &KeyHasher, key: u64) -> Vec<usize> {
         let line =
             section * section_lines + ((u128::from(word) * u128::from(section_lines)) >> 64) as u64;
         let bits = word.wrapping_mul(0xd134_2543_de82_ef95);
+        if plan.block_bytes() == 32 {
+            let block = ((u128::from(word) * u128::from(2 * section_lines)) >> 64) as u64;
+            let bit = |lane: u64| (bits >> (8 * (lane / 2 + 4 * (lane % 2)))) % 32;
+            return (0..8).map(|lane| (256 * block + 32 * lane + bit(lane)) as usize).collect();
+        }
         let turn = (bits >> 62) + 4 * (bits >> 55 & 1);
         for lane in (0..8).filter(|lane| (lane + turn) % 8 < u64::from(plan.bits_per_line())) {
             positions.push((512 * line + 64 * lane + (bits >> (8 * lane)) % 64) as usize);
@@ -46,7 +51,7 @@ fn levels() -> Vec<Level> {
 fn check(plan: Plan, hasher: KeyHasher) {
     let mut random = fastrand::Rng::with_seed(plan.capacity());
     let keys: Vec<u64> = (0..1500).map(|_| random.u64(..2000)).collect();
-    let probes: Vec<u64> = (0..4001).collect();
+    let probes: Vec<u64> = (0..2000).chain(0..6001).collect();
 
     let mut bytes = vec![0u8; plan.size_in_bytes() as usize];
     let has = |bytes: &[u8], key| {
@@ -92,6 +97,9 @@ fn every_level_matches_the_reference() {
         for hasher in [KeyHasher::DEFAULT, KeyHasher::xxh3(Seed::new(9))] {
             check(Plan::new(700, rate).unwrap(), hasher);
         }
+    }
+    for hasher in [KeyHasher::DEFAULT, KeyHasher::xxh3(Seed::new(9))] {
+        check(Plan::fastest(700, 0.01).unwrap(), hasher);
     }
     check(Plan::new(1_000_000, 1e-12).unwrap(), KeyHasher::DEFAULT);
 }

@@ -27,6 +27,7 @@ impl<S: Storage> BlockedFilter<S> {
             ("size in bytes", ours.size_in_bytes(), theirs.size_in_bytes()),
             ("lines per key", ours.lines_per_key().into(), theirs.lines_per_key().into()),
             ("bits per line", ours.bits_per_line().into(), theirs.bits_per_line().into()),
+            ("bytes per block", ours.block_bytes().into(), theirs.block_bytes().into()),
             ("hash width", ours.hash_bits().into(), theirs.hash_bits().into()),
         ])
     }

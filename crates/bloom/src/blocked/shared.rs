@@ -147,9 +147,9 @@ impl SharedBloomFilter {
             let Probe { line, pattern } = layout.probe(hash, section);
             // A line that is first read and then written travels between cores twice.
             prefetch_for_writing(&lines[line]);
-            if !pattern.is_in(simd, layout.lanes, &lines[line]) {
+            if !pattern.is_in(simd, layout.shape, &lines[line]) {
                 new = true;
-                let mask = pattern.mask(simd, layout.lanes).to_array();
+                let mask = pattern.mask(simd, layout.shape).to_array();
                 for (lane, bit) in lines[line].iter().zip(mask) {
                     lane.fetch_or(bit.to_le(), Relaxed);
                 }

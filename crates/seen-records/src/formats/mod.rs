@@ -1,6 +1,5 @@
 //! Cutting inputs into records. Each format has a module that pushes its records into a [`Sink`].
 
-mod ahead;
 mod fields;
 mod files;
 pub(crate) mod json;
@@ -11,11 +10,9 @@ mod rows;
 mod sink;
 pub(crate) mod table;
 
-use std::fs::Metadata;
 use std::path::Path;
 
-use seen_core::parallel;
-
+use crate::ahead::{self, HandOver};
 use crate::error::{Locate, require};
 use crate::record::Frame;
 use crate::source::{self, Source};
@@ -64,24 +61,24 @@ impl RecordReader {
         let mut visit = |frame: &Frame, records: &[Record]| {
             visit(Chunk { name: &name, input: position, frame, records })
         };
-        if self.is_worth_a_thread(input) {
-            ahead::read(|visit| self.fill_sink(input, tally, visit), visit)?;
+        // HTML is stripped on all threads anyway.
+        if !self.strip_html && ahead::is_worth_a_thread(&input.path) {
+            type Piece = Option<(Frame, Vec<Record>)>;
+            let read = |hand_over: &mut HandOver<'_, Piece>| {
+                self.fill_sink(input, tally, &mut |frame, records| {
+                    let mut piece = Some((frame.clone(), std::mem::take(records)));
+                    hand_over(&mut piece)
+                        .map(|()| *records = piece.map(|used| used.1).unwrap_or_default())
+                })
+            };
+            ahead::read(read, |piece| {
+                piece.iter().try_for_each(|(frame, records)| visit(frame, records))
+            })?;
         } else {
             self.fill_sink(input, tally, &mut |frame, records| visit(frame, records))?;
         }
         tally.inputs += 1;
         Ok(())
-    }
-
-    /// Returns whether an input is read on a thread of its own. A pipe is not, since it could keep that
-    /// waiting after an error, and HTML is stripped on all threads anyway.
-    fn is_worth_a_thread(&self, input: &Input) -> bool {
-        const LEAST_BYTES: u64 = 1 << 20;
-        let is_large = |file: Metadata| file.is_file() && file.len() >= LEAST_BYTES;
-        !self.strip_html
-            && !source::is_standard_input(&input.path)
-            && input.path.metadata().is_ok_and(is_large)
-            && parallel::threads() > 1
     }
 
     fn fill_sink<E: From<Error>>(

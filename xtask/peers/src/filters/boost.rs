@@ -18,6 +18,7 @@ unsafe extern "C" {
         insert: bool,
         bulk: bool,
     ) -> usize;
+    fn boost_clear(filter: *mut c_void);
     fn boost_free(filter: *mut c_void);
 }
 
@@ -35,6 +36,11 @@ impl Boost {
 }
 
 impl Contender for Boost {
+    fn clear(&mut self) {
+        // SAFETY: the filter is live.
+        unsafe { boost_clear(self.filter) }
+    }
+
     fn prepare(&mut self, keys: &Keys<'_>) {
         if let Keys::Texts(texts) = keys {
             self.texts = texts.iter().map(|text| Text(text.as_ptr(), text.len())).collect();

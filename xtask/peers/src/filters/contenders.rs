@@ -16,6 +16,8 @@ pub trait Contender {
     /// Untimed work before [`run`](Self::run) on these keys.
     fn prepare(&mut self, _: &Keys<'_>) {}
 
+    fn clear(&mut self);
+
     /// Runs the operation on every key, in one batch if `batch` and it has batches. For lookups,
     /// returns the number found.
     fn run(&mut self, operation: Operation, keys: &Keys<'_>, batch: bool) -> usize;
@@ -24,6 +26,10 @@ pub trait Contender {
 pub struct Ours(pub BloomFilter, pub FixedBitSet);
 
 impl Contender for Ours {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
     fn run(&mut self, operation: Operation, keys: &Keys<'_>, batch: bool) -> usize {
         let Self(filter, found) = self;
         with_keys!(keys, |keys| match (operation, batch) {
@@ -45,6 +51,10 @@ pub fn fastbloom(capacity: usize, rate: f64) -> impl Contender {
 }
 
 impl Contender for fastbloom::BloomFilter<FixedState> {
+    fn clear(&mut self) {
+        self.clear();
+    }
+
     fn run(&mut self, operation: Operation, keys: &Keys<'_>, _: bool) -> usize {
         with_keys!(keys, |keys| match operation {
             Operation::Insert => count(keys, |key| self.insert(key)),
@@ -55,8 +65,8 @@ impl Contender for fastbloom::BloomFilter<FixedState> {
 
 /// It takes whole bits a key, so it gets the most that do not beat the rate.
 pub fn sbbf(capacity: usize, rate: f64) -> impl Contender {
-    let exact =
-        bloom::parquet::ParquetFilter::new(100_000, rate).expect("a rate that Parquet can keep");
+    let exact = bloom::parquet::ParquetFilter::smallest(100_000, rate)
+        .expect("a rate that Parquet can keep");
     sbbf_rs_safe::Filter::new(exact.size_in_bytes() as usize * 8 / 100_000, capacity)
 }
 
@@ -79,6 +89,10 @@ impl Xxh3 for &str {
 }
 
 impl Contender for sbbf_rs_safe::Filter {
+    fn clear(&mut self) {
+        self.reset();
+    }
+
     fn run(&mut self, operation: Operation, keys: &Keys<'_>, _: bool) -> usize {
         with_keys!(keys, |keys| match operation {
             Operation::Insert => count(keys, |key| self.insert_hash(key.xxh3())),

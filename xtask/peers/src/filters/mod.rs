@@ -5,27 +5,32 @@ mod boost;
 mod contenders;
 
 use anyhow::Result;
-use bloom::{BloomFilter, KeyHasher};
+use bloom::{BloomFilter, Plan};
 
-use crate::keys::{KeyList, Keys, Shape, with_keys};
-use crate::report::{Table, figure, nanoseconds_each};
+use crate::keys::{KeyList, Keys, Shape};
+use crate::report::{Table, figure, least, seconds};
 use contenders::{Contender, Operation, Ours};
 
 /// Far above the number of any key that is inserted.
 const ABSENT: u64 = 1 << 40;
 /// Larger filters than this do not fit in the cache.
-const CACHED_KEYS: usize = 1_000_000;
+const CACHED_KEYS: u64 = 1_000_000;
 
+const TIMES: [&str; 6] = ["one", "batch", "fastbloom", "sbbf", "Boost, one", "Boost, batch"];
 const RATIOS: [&str; 4] = ["fastbloom ÷ one", "sbbf ÷ one", "best Rust ÷ batch", "Boost ÷ batch"];
+
+/// The goal for each ratio, by the keys' shape, whether the filter is cached, and the case.
+type Goals = fn(Shape, bool, &str) -> [Option<f64>; 4];
 
 /// Ours, fastbloom, sbbf-rs-safe, then Boost's variants.
 struct Field(Vec<Box<dyn Contender>>);
 
 impl Field {
     /// Filters at capacity: `members` keys of each shape, and integers for the rest.
-    fn new(capacity: usize, rate: f64, members: u64) -> Result<Self> {
+    fn new(plan: Plan, members: u64) -> Result<Self> {
+        let (capacity, rate) = (plan.capacity() as usize, plan.rate());
         let mut field = Self(vec![
-            Box::new(Ours(BloomFilter::new(capacity as u64, rate)?, Default::default())),
+            Box::new(Ours(BloomFilter::builder(plan).build()?, Default::default())),
             Box::new(contenders::fastbloom(capacity, rate)),
             Box::new(contenders::sbbf(capacity, rate)),
             #[cfg(boost)]
@@ -57,113 +62,121 @@ impl Field {
         self.0.iter_mut().map(run).collect()
     }
 
-    /// Nanoseconds a key for ours singly, ours in a batch, fastbloom, sbbf, and Boost's best.
-    fn time(&mut self, operation: Operation, keys: &Keys<'_>) -> [f64; 5] {
+    /// Nanoseconds a key for each of [`TIMES`]. Keys are inserted into empty filters, so all are new.
+    fn time(&mut self, operation: Operation, keys: &Keys<'_>) -> [f64; 6] {
         let mut time = |index: usize, batch| {
             let Some(contender) = self.0.get_mut(index) else { return f64::NAN };
             contender.prepare(keys);
-            nanoseconds_each(keys.len(), || contender.run(operation, keys, batch))
+            let round = || {
+                if operation == Operation::Insert {
+                    contender.clear();
+                }
+                seconds(|| contender.run(operation, keys, batch)).0
+            };
+            least(round) * 1e9 / keys.len() as f64
         };
-        let boost = [time(3, false), time(3, true), time(4, false), time(4, true)]
-            .into_iter()
-            .fold(f64::NAN, f64::min);
-        [time(0, false), time(0, true), time(1, false), time(2, false), boost]
+        let [boost_one, boost_batch] =
+            [false, true].map(|batch| time(3, batch).min(time(4, batch)));
+        [time(0, false), time(0, true), time(1, false), time(2, false), boost_one, boost_batch]
     }
 }
 
-/// What no filter can beat: the hash alone in cache, and bare prefetched reads beyond it.
-fn limit(capacity: usize, keys: &Keys<'_>, lines: &[[u64; 8]]) -> f64 {
-    if capacity <= CACHED_KEYS {
-        let hash_all = || {
-            with_keys!(keys, |keys| keys
-                .iter()
-                .fold(0, |sum, key| sum ^ KeyHasher::DEFAULT.hash_to_width(key, false).low()))
-        };
-        return nanoseconds_each(keys.len(), hash_all);
-    }
-    let places = Vec::from_iter((0..keys.len()).map(|_| fastrand::usize(..lines.len())));
-    let read = |sum: u64, ahead: &[usize]| {
-        seen_core::memory::prefetch(&lines[ahead[32]]);
-        sum ^ lines[ahead[0]][0]
-    };
-    nanoseconds_each(places.len(), || places.windows(33).fold(0, read))
-}
-
-fn compare(capacity: usize, rate: f64, shapes: &[Shape]) -> Result<()> {
+fn compare(topic: &str, plan: Plan, shapes: &[Shape], goals: Goals) -> Result<()> {
+    let (capacity, rate) = (plan.capacity(), plan.rate());
     let cached = capacity <= CACHED_KEYS;
-    let members = (capacity as u64 / 4).min(2_000_000);
+    let members = (capacity / 4).min(2_000_000);
     // Enough probes to defeat the branch predictor and, for large filters, the cache.
     let probes = if cached { 100_000 } else { 2_000_000 };
-    let mut field = Field::new(capacity, rate, members)?;
-    let mut lines = seen_core::memory::zeroed(capacity / 50);
-    lines.fill([1; 8]);
+    let mut field = Field::new(plan, members)?;
 
     let absent =
         KeyList::new(Shape::Integer, ABSENT..ABSENT + (200.0 / rate).clamp(2e6, 4e7) as u64);
     let passed = field.run_once(Operation::Lookup, &absent.keys());
     let [ours, fastbloom, sbbf] = [0, 1, 2].map(|i| passed[i] as f64 / absent.keys().len() as f64);
-    let place = if cached { "In cache" } else { "Beyond cache" };
     let title = format!(
-        "{place}, capacity {capacity}, rate {rate:e}: ns a key (measured rates: seen {ours:.2e}, fastbloom {fastbloom:.2e}, sbbf {sbbf:.2e})"
+        "{topic}, capacity {capacity}, rate {rate:e}: ns a key (measured rates: seen {ours:.2e}, fastbloom {fastbloom:.2e}, sbbf {sbbf:.2e})"
     );
-    let table = Table::new(
-        &title,
-        &[&["case", "one", "batch", "limit", "fastbloom", "sbbf", "Boost"], &RATIOS[..]].concat(),
-    );
+    let table = Table::new(&title, &[&["case"], &TIMES[..], &RATIOS].concat());
+    let mut row = |shape: Shape, case: &str, operation, list: KeyList| {
+        let times @ [one, batch, fastbloom, sbbf, _, boost] = field.time(operation, &list.keys());
+        let ratios = [fastbloom / one, sbbf / one, fastbloom.min(sbbf) / batch, boost / batch];
+        let mut cells = vec![format!("{}, {case}", shape.name())];
+        cells.extend(times.map(figure));
+        cells.extend(
+            (0..4).map(|i| table.ratio(RATIOS[i], ratios[i], goals(shape, cached, case)[i])),
+        );
+        table.row(&cells);
+    };
 
     let mut random = fastrand::Rng::with_seed(1);
     for &shape in shapes {
-        let integers = shape == Shape::Integer;
-        let goals = [
-            if integers && cached { 3.0 } else { 2.0 },
-            1.0,
-            if integers {
-                2.0
-            } else if cached {
-                1.2
-            } else {
-                4.0
-            },
-            if integers { 1.0 } else { 2.0 },
-        ];
-        let lookup = Operation::Lookup;
-        for (name, operation, present) in [
-            ("insert", Operation::Insert, 1.0),
-            ("present", lookup, 1.0),
-            ("absent", lookup, 0.0),
-            ("mixed", lookup, 0.5),
-        ] {
+        for (case, present) in [("present", 1.0), ("absent", 0.0), ("mixed", 0.5)] {
             let numbers = (0..probes)
                 .map(|i| if random.f64() < present { random.u64(..members) } else { ABSENT + i });
-            let list = KeyList::new(shape, numbers);
-            let keys = list.keys();
-            let [one, batch, fastbloom, sbbf, boost] = field.time(operation, &keys);
-            let times = [one, batch, limit(capacity, &keys, &lines), fastbloom, sbbf, boost];
-            let ratios = [fastbloom / one, sbbf / one, fastbloom.min(sbbf) / batch, boost / batch];
-            let mut cells = vec![format!("{}, {name}", shape.name())];
-            cells.extend(times.map(figure));
-            cells
-                .extend((0..4).map(|i| {
-                    table.ratio(RATIOS[i], ratios[i], (rate == 0.01).then_some(goals[i]))
-                }));
-            table.row(&cells);
+            row(shape, case, Operation::Lookup, KeyList::new(shape, numbers));
+        }
+    }
+    // These come last, since they empty the filters.
+    for &shape in shapes {
+        row(shape, "insert", Operation::Insert, KeyList::new(shape, 0..capacity.min(probes)));
+    }
+    Ok(())
+}
+
+fn goals_at_one_per_cent(shape: Shape, cached: bool, _: &str) -> [Option<f64>; 4] {
+    match (shape, cached) {
+        (Shape::Integer, true) => [3.0, 1.0, 2.0, 1.0],
+        (Shape::Integer, false) => [2.0, 1.0, 2.0, 1.0],
+        (_, true) => [2.0, 1.0, 1.2, 2.0],
+        (_, false) => [2.0, 1.0, 4.0, 2.0],
+    }
+    .map(Some)
+}
+
+pub fn in_cache() -> Result<()> {
+    for capacity in [50_000, CACHED_KEYS] {
+        compare("In cache", Plan::new(capacity, 0.01)?, &Shape::ALL, goals_at_one_per_cent)?;
+    }
+    Ok(())
+}
+
+pub fn beyond_cache() -> Result<()> {
+    compare("Beyond cache", Plan::new(200_000_000, 0.01)?, &Shape::ALL, goals_at_one_per_cent)
+}
+
+/// Does what [`beyond_cache`] does without the huge pages that only we ask for.
+pub fn in_small_pages() -> Result<()> {
+    rustix::thread::disable_transparent_huge_pages(true)?;
+    let plan = Plan::new(200_000_000, 0.01)?;
+    compare("Without huge pages", plan, &[Shape::Integer, Shape::Url], |_, _, _| [None; 4])?;
+    Ok(rustix::thread::disable_transparent_huge_pages(false)?)
+}
+
+pub fn low_rates() -> Result<()> {
+    let goals: Goals = |_, cached, case| {
+        [(case == "absent").then_some(if cached { 2.0 } else { 1.3 }), None, None, None]
+    };
+    for rate in [1e-4, 1e-6] {
+        for capacity in [50_000, 50_000_000] {
+            compare("Low rates", Plan::new(capacity, rate)?, &[Shape::Integer, Shape::Url], goals)?;
         }
     }
     Ok(())
 }
 
-pub fn in_cache() -> Result<()> {
-    [50_000, CACHED_KEYS].into_iter().try_for_each(|capacity| compare(capacity, 0.01, &Shape::ALL))
-}
-
-pub fn beyond_cache() -> Result<()> {
-    compare(200_000_000, 0.01, &Shape::ALL)
-}
-
-pub fn low_rates() -> Result<()> {
-    for rate in [1e-4, 1e-6] {
-        compare(50_000, rate, &[Shape::Integer, Shape::Url])?;
-        compare(50_000_000, rate, &[Shape::Integer, Shape::Url])?;
+pub fn fastest() -> Result<()> {
+    let goals: Goals = |shape, cached, _| match (shape, cached) {
+        (Shape::Integer, true) => [None, Some(1.25), Some(2.0), Some(0.9)],
+        (_, true) => [None, None, Some(1.2), Some(0.9)],
+        (_, false) => [None; 4],
+    };
+    for (capacity, rate) in [(50_000, 0.01), (50_000, 1e-4), (50_000_000, 1e-4)] {
+        compare(
+            "`Plan::fastest`",
+            Plan::fastest(capacity, rate)?,
+            &[Shape::Integer, Shape::Url],
+            goals,
+        )?;
     }
     Ok(())
 }

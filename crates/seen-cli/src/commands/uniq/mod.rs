@@ -48,7 +48,21 @@ fn parse_duration(text: &str) -> Result<Duration, humantime::DurationError> {
     text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
 }
 
-fn open_filter(state: Option<&Destination>, rate: Option<f64>) -> Result<ScalableBloomFilter> {
+/// Returns how many keys the first stage should hold. A filter of one stage is twice as quick, so it is
+/// sized for the files, unless it is saved and must suit later runs too.
+fn first_capacity(options: &Options) -> u64 {
+    const SHORT_LINE_BYTES: u64 = 32;
+    /// This takes about 100 MB, which is all that a large file of few distinct lines can waste.
+    const MOST: u64 = 16_000_000;
+    let bytes = options.paths.inputs.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
+    match options.state.is_some() || options.input.has_fields() {
+        true => FIRST_CAPACITY,
+        false => (bytes.sum::<u64>() / SHORT_LINE_BYTES).clamp(FIRST_CAPACITY, MOST),
+    }
+}
+
+fn open_filter(state: Option<&Destination>, options: &Options) -> Result<ScalableBloomFilter> {
+    let rate = options.rate;
     let read = |state: &Destination| state.read(|file| ScalableBloomFilter::read_from(file));
     if let Some(saved) = state.map(read).transpose()?.flatten() {
         ensure!(
@@ -62,7 +76,7 @@ fn open_filter(state: Option<&Destination>, rate: Option<f64>) -> Result<Scalabl
         "uniq can drop a line that it has not seen, so it needs --rate; \
          --rate 1e-9 loses at most one in a billion",
     )?;
-    Ok(ScalableBloomFilter::builder(rate).first_capacity(FIRST_CAPACITY).build()?)
+    Ok(ScalableBloomFilter::builder(rate).first_capacity(first_capacity(options)).build()?)
 }
 
 /// Prints the new lines, and returns the summary.
@@ -111,7 +125,7 @@ pub fn run(options: &Options) -> Result<()> {
     );
     files::check_apart(&options.state, &options.paths.inputs)?;
     let state = options.state.as_deref().map(Destination::claim).transpose()?;
-    let keeper = Keeper::new(open_filter(state.as_ref(), options.rate)?, state, options.checkpoint);
+    let keeper = Keeper::new(open_filter(state.as_ref(), options)?, state, options.checkpoint);
 
     let print_new = if by_field { print_new_records } else { print_new_lines };
     status::summary(&keeper.save_after(|| print_new(options, &keeper))?);
