@@ -1,12 +1,14 @@
 //! Finding leaked test items.
 
+use std::path::PathBuf;
+
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::errors::OrRaise;
 use crate::input::{Nulls, bytes_of, with_texts};
-use crate::records::{self, Paths, Raised};
+use crate::records::{self, Raised};
 use crate::threads;
 
 /// An item that a text holds.
@@ -51,7 +53,12 @@ fn convert(text: &str, leaks: &[seen_passages::Leak]) -> Vec<Leak> {
 /// must have `min_share` of it (0.7), in which an instruction or a phrase that other items share counts
 /// little. Items that are too short to judge get a warning, and are listed in `unjudged`.
 #[pyclass(frozen, module = "seen")]
-pub struct Items(seen_passages::Items);
+pub struct Items {
+    items: seen_passages::Items,
+    /// A pickle has the texts and the share, which are far smaller than the index.
+    texts: neardup::Batch,
+    min_share: Option<f32>,
+}
 
 impl Items {
     fn index(py: Python<'_>, texts: &[&str], min_share: Option<f32>) -> PyResult<Self> {
@@ -61,7 +68,10 @@ impl Items {
             .min_share(min_share.unwrap_or(seen_passages::Items::DEFAULT_MIN_SHARE))
             .or_raise()?;
         let kinds = [
-            (items.unjudged().len(), "are too short to judge; see `unjudged`"),
+            (
+                items.unjudged().len(),
+                "are too short to judge, or too often repeated; see `unjudged`",
+            ),
             (items.mostly_shared().len(), "have little text of their own; see `mostly_shared`"),
         ];
         for (count, fate) in kinds.into_iter().filter(|&(count, _)| count > 0) {
@@ -69,7 +79,7 @@ impl Items {
             py.import("warnings")?
                 .call_method1("warn", (message, py.get_type::<PyUserWarning>()))?;
         }
-        Ok(Self(items))
+        Ok(Self { items, texts: neardup::Batch::from_texts(texts), min_share })
     }
 }
 
@@ -89,13 +99,14 @@ impl Items {
     #[pyo3(signature = (paths, *, min_share = None, **reading))]
     fn from_files(
         py: Python<'_>,
-        paths: Paths,
+        paths: &Bound<'_, PyAny>,
         min_share: Option<f32>,
         reading: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
+        let paths: Vec<PathBuf> = records::one_or_many(paths, "path")?;
         let (reader, mut texts) = (records::reader(reading)?, neardup::Batch::new());
         threads::run(py, usize::MAX, || {
-            reader.read(&paths.into_vec(), |chunk| {
+            reader.read(&paths, |chunk| {
                 seen_core::parallel::stop_point();
                 texts.push_many(chunk.records);
                 Ok::<_, Raised>(())
@@ -107,18 +118,18 @@ impl Items {
     /// The positions of the items that are too short to judge, and so are never found.
     #[getter]
     fn unjudged(&self) -> &[usize] {
-        self.0.unjudged()
+        self.items.unjudged()
     }
 
     /// The positions of the items that are found only together with what other items have too.
     #[getter]
     fn mostly_shared(&self) -> &[usize] {
-        self.0.mostly_shared()
+        self.items.mostly_shared()
     }
 
     /// Returns each item that a text holds, in the order of their places.
     fn find(&self, py: Python<'_>, text: &str) -> Vec<Leak> {
-        py.detach(|| convert(text, &self.0.find(text)))
+        py.detach(|| convert(text, &self.items.find(text)))
     }
 
     /// Returns what `find` would for each text, using all cores.
@@ -128,7 +139,7 @@ impl Items {
             threads::run(py, bytes_of(texts), || {
                 texts
                     .iter()
-                    .zip(self.0.find_many(texts))
+                    .zip(self.items.find_many(texts))
                     .map(|(text, leaks)| convert(text, &leaks))
                     .collect()
             })
@@ -142,13 +153,15 @@ impl Items {
     fn find_in_files(
         &self,
         py: Python<'_>,
-        paths: Paths,
+        paths: &Bound<'_, PyAny>,
         reading: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Vec<(String, Leak)>> {
+        let paths: Vec<PathBuf> = records::one_or_many(paths, "path")?;
         let (reader, mut found) = (records::reader(reading)?, Vec::new());
         threads::run(py, usize::MAX, || {
-            reader.read(&paths.into_vec(), |chunk| {
-                for (record, leaks) in chunk.records.iter().zip(self.0.find_many(chunk.records)) {
+            reader.read(&paths, |chunk| {
+                for (record, leaks) in chunk.records.iter().zip(self.items.find_many(chunk.records))
+                {
                     found.extend(
                         convert(&record.text, &leaks)
                             .into_iter()
@@ -161,7 +174,14 @@ impl Items {
         Ok(found)
     }
 
+    fn __getnewargs_ex__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<((Vec<&str>,), Bound<'py, PyDict>)> {
+        Ok(((self.texts.iter().collect(),), [("min_share", self.min_share)].into_py_dict(py)?))
+    }
+
     fn __len__(&self) -> usize {
-        self.0.len()
+        self.items.len()
     }
 }

@@ -1,29 +1,23 @@
 //! Reading files of records, as the command does.
 
-use std::path::PathBuf;
-
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use seen_records::{Encoding, Format, RecordReader};
 
 use crate::errors::IntoException;
+use crate::input::convert_each;
 
-/// One value, or a list of them.
-#[derive(FromPyObject)]
-pub enum OneOrMany<T> {
-    One(T),
-    Many(Vec<T>),
-}
-
-pub type Paths = OneOrMany<PathBuf>;
-
-impl<T> OneOrMany<T> {
-    pub fn into_vec(self) -> Vec<T> {
-        match self {
-            Self::One(value) => vec![value],
-            Self::Many(values) => values,
-        }
+/// Returns one str or path, or each of an iterable. `what` names one of them in an error.
+pub fn one_or_many<'py, T: FromPyObjectOwned<'py>>(
+    given: &Bound<'py, PyAny>,
+    what: &str,
+) -> PyResult<Vec<T>> {
+    let convert = |value: Bound<'py, PyAny>| value.extract::<T>().map_err(Into::into);
+    match convert(given.clone()) {
+        Ok(value) => Ok(vec![value]),
+        Err(error) if given.try_iter().is_err() => Err(error),
+        Err(_) => convert_each(given, what, convert),
     }
 }
 
@@ -48,13 +42,13 @@ pub fn reader(options: Option<&Bound<'_, PyDict>>) -> PyResult<RecordReader> {
     for (name, value) in options.into_iter().flatten() {
         let unknown = || PyValueError::new_err(format!("there is no {name} called {value:?}"));
         match name.extract()? {
-            "field" => reader.text_fields = value.extract::<OneOrMany<String>>()?.into_vec(),
+            "field" => reader.text_fields = one_or_many(&value, "field")?,
             "id" => reader.id_field = value.extract()?,
             "format" => reader.format = Some(Format::named(value.extract()?).ok_or_else(unknown)?),
             "encoding" => {
                 reader.encoding = Some(Encoding::named(value.extract()?).ok_or_else(unknown)?);
             }
-            "extension" => reader.extensions = value.extract::<OneOrMany<String>>()?.into_vec(),
+            "extension" => reader.extensions = one_or_many(&value, "extension")?,
             "skip_lines" => reader.title_lines = value.extract()?,
             "header" => reader.has_header = value.extract()?,
             "quoting" => reader.quoting = value.extract()?,

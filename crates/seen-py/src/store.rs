@@ -10,7 +10,7 @@ use pyo3::types::PyTuple;
 
 use crate::dedup::settings;
 use crate::errors::{IntoException, OrRaise, os_error};
-use crate::input::{Nulls, bytes_of, with_texts};
+use crate::input::{Nulls, bytes_of, with_ids, with_texts};
 use crate::threads::{self, Shared};
 
 /// A batch goes to the store in pieces of this many texts.
@@ -182,9 +182,7 @@ impl Store {
             let add = || name_all(&store, ids, &store.add_batch(&Budget::default(), read)?);
             threads::run(py, bytes_of(texts), add)?.or_raise()
         };
-        with_texts(ids, Nulls::AreRefused, |ids| {
-            with_texts(texts, Nulls::AreEmpty, |texts| add(ids, texts))
-        })
+        with_ids(ids, |ids| with_texts(texts, Nulls::AreEmpty, |texts| add(ids, texts)))
     }
 
     /// Removes the records of an id, and returns how many there were.

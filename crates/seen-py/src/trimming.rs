@@ -17,6 +17,12 @@ use crate::saving::{self, save_methods};
 use crate::threads::{self, Shared};
 
 const MIN_LETTERS: usize = seen_passages::Trimmer::DEFAULT_MIN_LETTERS;
+/// Other programs would fail on a file with one of these endings that holds something else.
+const BINARY_ENDINGS: [&str; 5] = ["bz2", "gz", "parquet", "xz", "zst"];
+
+fn real_path(given: &str) -> String {
+    std::fs::canonicalize(given).map_or_else(|_| given.into(), |path| path.display().to_string())
+}
 
 /// Remembers the paragraphs of texts, and cuts them from later texts.
 ///
@@ -79,7 +85,8 @@ impl Trimmer {
     /// Writes a trimmed copy of a file, in its format and its compression, and returns how many
     /// paragraphs were cut. All else stays as it was. The keywords are those of `Items.from_files`.
     ///
-    /// If it fails, the target and the trimmer are as they were.
+    /// It is safe to run again: a record keeps the paragraphs that it brought, if it has the same text and
+    /// the same id, or else the same file and line. If it fails, the target and the trimmer are as they were.
     #[pyo3(signature = (source, target, **reading))]
     fn trim_file(
         &self,
@@ -97,10 +104,22 @@ impl Trimmer {
                 source.display()
             )));
         }
+        if let Some(ending) =
+            target.extension().filter(|&ending| Some(ending) != source.extension())
+            && BINARY_ENDINGS.iter().any(|binary| ending.eq_ignore_ascii_case(binary))
+        {
+            return Err(refuse(format!(
+                "the copy has the format and compression of {}, so its name cannot end in .{}",
+                source.display(),
+                ending.display()
+            )));
+        }
         let (input, mut paragraphs) = (cutter.inputs(&[source]).or_raise()?.remove(0), 0);
         let copy = |trimmer: &mut seen_passages::Trimmer| {
             let cut = |chunk: &Chunk<'_>| {
-                let trimmed = trimmer.trim_many(chunk.records)?;
+                let mut names = neardup::Batch::new();
+                chunk.for_each_name(real_path, |name| names.push(name));
+                let trimmed = trimmer.trim_named(&Vec::from_iter(names.iter()), chunk.records)?;
                 paragraphs +=
                     trimmed.iter().map(|trimmed| trimmed.paragraphs().len()).sum::<usize>();
                 Ok::<_, Raised>(trimmed.iter().map(|trimmed| trimmed.lines().into()).collect())
@@ -111,7 +130,7 @@ impl Trimmer {
         Ok(paragraphs)
     }
 
-    /// Opens what `to_bytes` returned. Raises `FormatError` if it is damaged.
+    /// Opens what `to_bytes` returned, which lacks `min_letters`. Raises `FormatError` if it is damaged.
     #[staticmethod]
     #[pyo3(signature = (data, min_letters = None))]
     fn from_bytes(
@@ -125,7 +144,7 @@ impl Trimmer {
         ))
     }
 
-    /// Opens what `save` or the command wrote. Raises `FormatError` if it is damaged.
+    /// Opens what `save` or the command wrote, which lacks `min_letters`. Raises `FormatError` if it is damaged.
     #[staticmethod]
     #[pyo3(signature = (path, min_letters = None))]
     fn load(py: Python<'_>, path: PathBuf, min_letters: Option<usize>) -> PyResult<Self> {

@@ -28,6 +28,7 @@ STRING_BATCHES = {
     "arrow dictionary": lambda words: pa.array(words).dictionary_encode(),
     "polars": pl.Series,
     "polars categories": lambda words: pl.Series(words, dtype=pl.Categorical),
+    "polars objects": lambda words: pl.Series(words, dtype=pl.Object),
     "pandas": pd.Series,
     "pandas objects": lambda words: pd.Series(words, dtype=object),
     "pandas categories": lambda words: pd.Series(words, dtype="category"),
@@ -98,6 +99,8 @@ def test_a_null_is_no_key_and_a_text_that_stays(batch):
         (np.zeros(2), TypeError, "not float64"),
         (np.zeros((2, 2), "i8"), TypeError, "not ndarray"),
         (np.ma.array([1, 2], mask=[0, 1]), TypeError, "at key 1"),
+        (pd.Series([1, None]), TypeError, "among which is a null"),
+        (pd.DataFrame({"mixed": ["a", 1]}), TypeError, "one column, not a table"),
         (pa.array([0.5]), TypeError, "strings, bytes or integers, not Float64"),
         (pd.DataFrame({"a": [1]}), TypeError, "one column, not a table"),
     ],
@@ -108,7 +111,7 @@ def test_wrong_keys_are_named(batch, error, cause):
 
 
 def test_wrong_texts_are_named():
-    with pytest.raises(TypeError, match="a text must be a str, not int\nat text 1"):
+    with pytest.raises(TypeError, match="each text must be a str, not int\nat text 1"):
         seen.deduplicate(["a", 1])
     with pytest.raises(TypeError, match="not an integer"):
         seen.deduplicate(np.arange(3))
@@ -127,3 +130,14 @@ import pandas
 assert seen.deduplicate(pandas.Series(["a", "a"])) == [0, 0]
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("column", [pd.Series(["a", 1]), pd.Series([2**100, 1]), pl.Series([2**100], dtype=pl.Int128)])
+def test_a_column_that_arrow_cannot_hold_is_iterated(column):
+    known = seen.BloomFilter(100, 1e-6)
+    assert known.update(column) == len(column) and all(key in known for key in column.to_list())
+
+
+def test_a_bad_id_is_not_blamed_on_a_text(tmp_path):
+    with seen.Store(tmp_path / "kept.seen") as store, pytest.raises(TypeError, match="each id must be a str, not int"):
+        store.add_many([1], ["a text"])

@@ -67,3 +67,20 @@ def test_a_file_that_fails_leaves_the_trimmer_as_it_was(tmp_path):
     with pytest.raises(ValueError, match="line 50001"):
         trimmer.trim_file(source, tmp_path / "trimmed.jsonl")
     assert list(tmp_path.iterdir()) == [source] and trimmer.trim(FOOTER) == FOOTER
+
+
+@pytest.mark.parametrize("id", [None, "id"])
+def test_a_file_can_be_trimmed_again(tmp_path, id):
+    source, target, trimmer = tmp_path / "pages.jsonl", tmp_path / "trimmed.jsonl", seen.Trimmer()
+    source.write_text(f'{{"id": "a", "text": "{FOOTER}"}}\n{{"id": "b", "text": "{FOOTER}"}}\n')
+    for spelling in [source, f"{tmp_path}/./pages.jsonl"]:
+        assert trimmer.trim_file(spelling, target, id=id) == 1
+        assert pd.read_json(target, lines=True).text.tolist() == [FOOTER, ""]
+    with pytest.raises(ValueError, match="cannot end in .gz"):
+        trimmer.trim_file(source, tmp_path / "trimmed.jsonl.gz")
+
+
+def test_items_pass_to_other_processes_and_take_a_glob(tmp_path):
+    items = pickle.loads(pickle.dumps(seen.Items([FOOTER], min_share=1)))
+    (tmp_path / "pages.txt").write_text(f"{FOOTER[:-5]}\n{FOOTER}\n")
+    assert [id for id, _ in items.find_in_files(tmp_path.glob("*.txt"))] == ["2"]

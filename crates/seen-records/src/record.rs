@@ -102,6 +102,23 @@ impl Chunk<'_> {
     pub fn format(&self) -> Format {
         self.frame.format
     }
+
+    /// Gives `visit` a name for each record that is the same whenever its input is read: its id, or else
+    /// its file and line. `name_of_file` must return one name for all spellings of a path.
+    pub fn for_each_name(
+        &self,
+        name_of_file: impl Fn(&str) -> String,
+        mut visit: impl FnMut(&str),
+    ) {
+        let file = name_of_file(self.name);
+        for record in self.records {
+            match (self.format(), record.is_numbered) {
+                (Format::Files, _) => visit(&name_of_file(&record.id)),
+                (_, true) => visit(&format!("{file}:{}", record.line)),
+                (_, false) => visit(&record.id),
+            }
+        }
+    }
 }
 
 /// What an input's records need around them to be a file again.

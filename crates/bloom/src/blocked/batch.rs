@@ -151,7 +151,7 @@ impl<S: Storage> BlockedFilter<S> {
                 });
             } else {
                 self.contains_in_all_lines(&keys[stretch.clone()], |start, answers| {
-                    answers.record(first + start, found)
+                    answers.record(first + start, found);
                 });
             }
             hits_are_few = 4 * found.count_ones(stretch.clone()) < stretch.len();

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use neardup::Batch;
-use seen_records::{Chunk, Format};
+use seen_records::Chunk;
 
 /// Names records by their ids, or else by their files and lines.
 ///
@@ -20,14 +20,8 @@ impl Names {
     }
 
     pub fn of(&self, chunk: &Chunk<'_>) -> Batch {
-        let (file, mut names) = (self.name_of_file(chunk.name), Batch::new());
-        for record in chunk.records {
-            match (chunk.format(), record.is_numbered) {
-                (Format::Files, _) => names.push(&self.name_of_file(&record.id)),
-                (_, true) => names.push(&format!("{file}:{}", record.line)),
-                (_, false) => names.push(&record.id),
-            }
-        }
+        let mut names = Batch::new();
+        chunk.for_each_name(|file| self.name_of_file(file), |name| names.push(name));
         names
     }
 

@@ -9,7 +9,7 @@ use arrow_array::types::{
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, new_null_array};
 use arrow_schema::DataType;
 use pyo3::buffer::PyUntypedBuffer;
-use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyException, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyArray, PyArrayReader};
@@ -26,12 +26,14 @@ pub fn arrays_of(batch: &Bound<'_, PyAny>) -> PyResult<Option<Arrays>> {
     if batch.hasattr(intern!(py, "__arrow_c_array__"))? || is_plain_integers(batch)? {
         return Ok(only(batch.extract::<PyArray>()?.into_inner().0));
     }
-    if !batch.hasattr(intern!(py, "__arrow_c_stream__"))? {
+    if !batch.hasattr(intern!(py, "__arrow_c_stream__"))? || is_polars_objects(batch)? {
         return Ok(None);
     }
     let stream = match batch.extract::<PyArrayReader>() {
-        // pandas has the method even where it lacks the pyarrow to run it.
-        Err(error) if error.is_instance_of::<PyImportError>(py) => return Ok(None),
+        // Iterating a table would give the names of its columns.
+        Err(_) if batch.hasattr(intern!(py, "columns"))? => return Err(is_a_table()),
+        // Arrow has no type for mixed objects or wide integers, and pandas may lack the pyarrow to export.
+        Err(error) if error.is_instance_of::<PyException>(py) => return Ok(None),
         stream => stream?.into_reader()?,
     };
     if stream.field().data_type().is_null() {
@@ -41,6 +43,16 @@ pub fn arrays_of(batch: &Bound<'_, PyAny>) -> PyResult<Option<Arrays>> {
     Ok(Some(Box::new(
         stream.map(|array| array.map_err(|error| PyValueError::new_err(error.to_string()))),
     )))
+}
+
+fn is_a_table() -> PyErr {
+    PyTypeError::new_err("a batch must be one column, not a table")
+}
+
+/// Polars exports a column of Python objects as their addresses, with nothing to tell them from bytes.
+fn is_polars_objects(batch: &Bound<'_, PyAny>) -> PyResult<bool> {
+    let Some(dtype) = batch.getattr_opt(intern!(batch.py(), "dtype"))? else { return Ok(false) };
+    Ok(dtype.str()? == "Object")
 }
 
 fn only(array: ArrayRef) -> Option<Arrays> {
@@ -108,11 +120,14 @@ impl<'a> Column<'a> {
                     indices[rows].iter().map(|&index| categories[index]).collect()
                 }))
             }
-            DataType::Struct(_) => {
-                return Err(PyTypeError::new_err("a batch must be one column, not a table"));
-            }
+            DataType::Struct(_) => return Err(is_a_table()),
             other => {
-                let message = format!("an array must hold strings, bytes or integers, not {other}");
+                let hint = match other.is_floating() {
+                    true => "; pandas makes floats of integers among which is a null",
+                    false => "",
+                };
+                let message =
+                    format!("an array must hold strings, bytes or integers, not {other}{hint}");
                 return Err(PyTypeError::new_err(message));
             }
         })

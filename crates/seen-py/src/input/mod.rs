@@ -17,10 +17,10 @@ pub use arrays::Column;
 pub use integers::convert_integers;
 pub(crate) use keys::with_keys;
 pub use keys::{Keys, for_each_piece};
-pub use texts::{Nulls, bytes_of, with_texts};
+pub use texts::{Nulls, bytes_of, with_ids, with_texts};
 pub use value::Value;
 
-/// Returns the error for an object of the wrong type, as in "a text must be a str, not int".
+/// Returns the error for an object of the wrong type, as in "each text must be a str, not int".
 pub fn wrong_type(expectation: &str, object: &Bound<'_, PyAny>) -> PyErr {
     match object.get_type().name() {
         Ok(name) => PyTypeError::new_err(format!("{expectation}, not {name}")),
