@@ -108,8 +108,12 @@ impl<S: Storage> BlockedFilter<S> {
         let Probe { line, pattern } =
             Probes::first(self.plan.layout.section_lines as usize, word).only();
         let line = &lines[line];
-        call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
-            && (self.path == Path::OneLine || self.contains_past_first(key, word))
+        let passes_first = call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line));
+        // With one line there is no branch on the answer, which mixed keys would mispredict.
+        if self.path == Path::OneLine {
+            return passes_first;
+        }
+        passes_first && self.contains_past_first(key, word)
     }
 
     /// Looks up a key off the fast path. It is out of line to keep callers' loops small.
