@@ -97,23 +97,30 @@ impl<S: Storage> BlockedFilter<S> {
     /// Returns true for every key that was inserted, and for others at the false-positive rate.
     #[inline(always)]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
-        if self.path == Path::General {
-            return self.contains_general(key);
+        match self.path {
+            // This arm has no branch on the answer, which mixed keys would mispredict.
+            Path::OneLine => self.passes_first(first_word(&self.hasher, key)),
+            Path::HalfLine => {
+                let lines = self.storage.lines();
+                let HalfProbe { half, pattern } =
+                    HalfProbe::new(lines.len(), first_word(&self.hasher, key));
+                call_kernel!(self.level, simd => pattern.is_in_half(simd, Line::load_half(lines, half)))
+            }
+            Path::Sections => {
+                let word = first_word(&self.hasher, key);
+                self.passes_first(word) && self.contains_past_first(key, word)
+            }
+            Path::General => self.contains_general(key),
         }
-        let (lines, word) = (self.storage.lines(), first_word(&self.hasher, key));
-        if self.path == Path::HalfLine {
-            let HalfProbe { half, pattern } = HalfProbe::new(lines.len(), word);
-            return call_kernel!(self.level, simd => pattern.is_in_half(simd, Line::load_half(lines, half)));
-        }
+    }
+
+    /// Looks up a key in the first section, given the low word of its hash.
+    #[inline(always)]
+    fn passes_first(&self, word: u64) -> bool {
         let Probe { line, pattern } =
             Probes::first(self.plan.layout.section_lines as usize, word).only();
-        let line = &lines[line];
-        let passes_first = call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line));
-        // With one line there is no branch on the answer, which mixed keys would mispredict.
-        if self.path == Path::OneLine {
-            return passes_first;
-        }
-        passes_first && self.contains_past_first(key, word)
+        let line = &self.storage.lines()[line];
+        call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
     }
 
     /// Looks up a key off the fast path. It is out of line to keep callers' loops small.
