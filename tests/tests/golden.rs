@@ -200,6 +200,22 @@ fn files_that_guava_wrote() {
 }
 
 #[test]
+fn foreign_batches_answer_like_single_values() {
+    fn check<F: bloom::Insert<i64> + Clone + PartialEq>(empty: F) {
+        let (mut single, mut batch) = (empty.clone(), empty);
+        let values = Vec::from_iter((0..700).map(|i| i % 500));
+        let new = values.iter().filter(|value| single.try_insert(value).unwrap()).count();
+        assert!(batch.try_insert_many(&values).unwrap() == new && batch == single);
+        let asked = Vec::from_iter(0..3000);
+        let found = batch.contains_many(&asked);
+        assert!(asked.iter().enumerate().all(|(i, value)| found[i] == single.contains(value)));
+        assert!((500..1000).contains(&found.count_ones(..)));
+    }
+    check(GuavaFilter::new(500, 0.05).unwrap());
+    check(ParquetFilter::with_size_in_bytes(15 * 32).unwrap());
+}
+
+#[test]
 fn a_file_that_parquet_wrote() {
     let [bytes] = golden!("parquet"; ".bin");
     let mut ours = ParquetFilter::with_size_in_bytes(1024).unwrap();

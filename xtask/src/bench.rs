@@ -6,7 +6,7 @@ use xshell::cmd;
 #[derive(clap::Args)]
 pub struct Options {
     /// Run only these: cached, large, small-pages, low-rates, fastest,
-    /// scalable, shared, removable, expiring, building,
+    /// other-kinds, scalable, shared, removable, expiring, building,
     /// operations, fingerprints, clustering, index, huge-index, dedup, larger, store, command,
     /// passages, python, spark, interop
     sections: Vec<String>,

@@ -4,13 +4,12 @@ use core::fmt;
 use core::hash::Hasher as _;
 
 use siphasher::sip128::{Hasher128, SipHasher13};
-use twox_hash::{XxHash3_64, XxHash3_128};
 
 use crate::hash::{GOLDEN, fold_twice};
 use crate::id::{CUSTOM, KEYED, XXH3};
 #[cfg(feature = "digests")]
 use crate::id::{MD5, SHA256};
-use crate::{Hashed, HasherError, HasherId, Seed, mix};
+use crate::{Hashed, HasherError, HasherId, Seed, mix, xxh3};
 
 /// A function from keys to 128-bit hashes: XXH3 by default, a keyed hash, or a salted digest.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,12 +106,8 @@ impl KeyHasher {
         if self.algorithm != Algorithm::Xxh3 {
             return self.hash_in_domain(Domain::Bytes, bytes);
         }
-        let low = match self.seed {
-            // The unseeded call has its constants folded, which saves a quarter of the time.
-            0 => XxHash3_64::oneshot(bytes),
-            seed => seeded_xxh3(seed, bytes),
-        };
-        let high = if wide { self.hash_in_domain(Domain::Bytes, bytes).high } else { 0 };
+        let low = xxh3::hash_64(self.seed, bytes);
+        let high = if wide { Hashed::from_u128(xxh3::hash_128(self.seed, bytes)).high } else { 0 };
         Hashed { low, high }
     }
 
@@ -150,9 +145,7 @@ impl KeyHasher {
     #[inline(never)]
     fn hash_in_domain(&self, domain: Domain, bytes: &[u8]) -> Hashed {
         Hashed::from_u128(match self.algorithm {
-            Algorithm::Xxh3 => {
-                XxHash3_128::oneshot_with_seed(self.seed ^ mix(domain as u64), bytes)
-            }
+            Algorithm::Xxh3 => xxh3::hash_128(self.seed ^ mix(domain as u64), bytes),
             Algorithm::Keyed => {
                 let mut sip = SipHasher13::new_with_keys(self.secret[0], self.secret[1]);
                 sip.write(bytes);
@@ -173,12 +166,6 @@ impl KeyHasher {
         let digest = salted.chain_update(bytes).chain_update([domain as u8]).finalize();
         u128::from_le_bytes(core::array::from_fn(|i| digest[i]))
     }
-}
-
-/// Runs XXH3 with a seed out of line, so that callers inline only the unseeded copy.
-#[inline(never)]
-fn seeded_xxh3(seed: u64, bytes: &[u8]) -> u64 {
-    XxHash3_64::oneshot_with_seed(seed, bytes)
 }
 
 impl Default for KeyHasher {

@@ -12,6 +12,7 @@ mod hasher;
 mod id;
 mod key;
 mod seed;
+mod xxh3;
 
 #[cfg(feature = "digests")]
 pub use digest::{Digest, UnknownDigest};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use seen_records::{Encoding, Format, KeyReader, Keys, Problem, RecordReader};
+use seen_records::{Encoding, Format, KeyReader, Problem, RecordReader};
 
 use crate::status;
 
@@ -52,9 +52,8 @@ impl KeyInput {
         &self.paths.inputs
     }
 
-    /// Visits all keys, and returns how many there were.
-    pub fn read(&self, visit: impl FnMut(Keys<'_>) -> Result<()>) -> Result<usize> {
-        self.limit.key_reader(self.null).read(self.paths(), visit)
+    pub fn reader(&self) -> KeyReader {
+        self.limit.key_reader(self.null)
     }
 }
 

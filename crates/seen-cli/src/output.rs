@@ -1,9 +1,10 @@
 //! Standard output, where users' text must not drive a terminal.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use anyhow::{Error, Result};
+use bloom::FixedBitSet;
 use seen_records::escape::{escape, is_control};
 use seen_records::{Keys, Problem, RecordWriter, json};
 
@@ -20,7 +21,7 @@ impl Display for ClosedPipe {
 }
 
 pub struct Output {
-    stream: BufWriter<StdoutLock<'static>>,
+    stream: BufWriter<Stdout>,
     terminal: bool,
 }
 
@@ -30,7 +31,7 @@ impl Output {
         if terminal {
             status::clear();
         }
-        Self { stream: BufWriter::with_capacity(1 << 18, io::stdout().lock()), terminal }
+        Self { stream: BufWriter::with_capacity(1 << 18, io::stdout()), terminal }
     }
 
     pub fn into_record_writer(self) -> RecordWriter<Self> {
@@ -45,18 +46,10 @@ impl Output {
         self.line(json::to_line(value))
     }
 
-    /// Prints the lines of the keys at these positions at once, and returns how many they were.
-    pub fn pass_keys(
-        &mut self,
-        keys: &Keys<'_>,
-        positions: impl Iterator<Item = usize>,
-    ) -> Result<usize> {
-        let mut printed = 0;
-        for position in positions {
-            keys.write_line(position, |bytes| self.write_all(bytes)).map_err(describe)?;
-            printed += 1;
-        }
-        self.flush().map(|()| printed)
+    /// Prints the lines of the wanted keys at once, and returns how many they were.
+    pub fn pass_keys(&mut self, keys: &Keys<'_>, wanted: &FixedBitSet) -> Result<usize> {
+        keys.write_lines(wanted.ones(), |bytes| self.write_all(bytes)).map_err(describe)?;
+        self.flush().map(|()| wanted.count_ones(..))
     }
 
     pub fn flush(&mut self) -> Result<()> {

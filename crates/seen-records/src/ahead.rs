@@ -5,15 +5,13 @@ use std::sync::mpsc::{channel, sync_channel};
 
 use seen_core::parallel;
 
-use crate::{Error, source};
+use crate::{Error, file_len};
 
 /// Returns whether an input is worth a thread. A pipe is not, since it could keep that waiting after
 /// the caller has failed.
 pub(crate) fn is_worth_a_thread(path: &Path) -> bool {
     const LEAST_BYTES: u64 = 1 << 20;
-    !source::is_standard_input(path)
-        && path.metadata().is_ok_and(|file| file.is_file() && file.len() >= LEAST_BYTES)
-        && parallel::threads() > 1
+    file_len(path).is_some_and(|len| len >= LEAST_BYTES) && parallel::threads() > 1
 }
 
 /// Why the reading thread stopped early.

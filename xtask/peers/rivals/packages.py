@@ -1,6 +1,7 @@
 """Times the rivals that are Python packages, and prints the figures as a JSON list.
 
-usage: packages.py simhash TEXTS | faiss ENTRIES QUERIES TABLES | rensa TEXTS BANDS ROWS | datasketch LABELLED_DIR
+usage: packages.py simhash TEXTS | faiss ENTRIES QUERIES TABLES | faiss_nearest ENTRIES QUERIES
+       | rensa TEXTS BANDS ROWS | rensa_long TEXTS | datasketch LABELLED_DIR
 """
 
 import gc
@@ -10,7 +11,7 @@ import sys
 from collections import Counter
 from itertools import product
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 
 def lines(path: str) -> list[str]:
@@ -48,6 +49,42 @@ def faiss(entries: str, queries: str, tables: str) -> list[float]:
     built = perf_counter()
     _, _, found = index.range_search(asked, 4)  # Its bound is exclusive.
     return [built - start, (perf_counter() - built) * 1e6 / len(asked), len(found)]
+
+
+def faiss_nearest(entries: str, queries: str) -> list[float]:
+    """Microseconds for the nearest ten by a scan and by tables, and the sum of their distances."""
+    import faiss
+    import numpy
+
+    faiss.omp_set_num_threads(1)
+    stored, asked = (numpy.fromfile(path, dtype="uint8").reshape(-1, 8) for path in (entries, queries))
+    tables = faiss.IndexBinaryMultiHash(64, 4, 16)
+    tables.nflip = 3  # This is exact up to distance 15, and two flips miss some of the ten.
+    times, sums = [], set()
+    for index in (faiss.IndexBinaryFlat(64), tables):
+        index.add(stored)
+        start = perf_counter()
+        distances, _ = index.search(asked, 10)
+        times.append((perf_counter() - start) * 1e6 / len(asked))
+        sums.add(int(distances.sum()))
+    (total,) = sums
+    return [*times, total]
+
+
+def rensa_long(texts: str) -> list[float]:
+    """Seconds of processor time to read a file and group its records by runs of three words, and how many it flags."""
+    from rensa import RMinHash, RMinHashLSH
+
+    start, index, flagged = process_time(), RMinHashLSH(0.7, 128, 16), 0
+    with open(texts, encoding="utf-8") as records:
+        for position, record in enumerate(records):
+            words, sketch = record.lower().split(), RMinHash(128, 1)
+            sketch.update(list(map(" ".join, zip(words, words[1:], words[2:], strict=False))))
+            if index.query(sketch):
+                flagged += 1
+            else:
+                index.insert(position, sketch)
+    return [process_time() - start, flagged]
 
 
 def rensa(texts: str, bands: str, rows: str) -> list[float]:
@@ -94,5 +131,5 @@ def word_ngrams(text: str, n: int) -> list[bytes]:
 
 if __name__ == "__main__":
     gc.disable()  # Collecting would take most of the time that tokenising does.
-    rivals = {rival.__name__: rival for rival in (simhash, faiss, rensa, datasketch)}
+    rivals = {rival.__name__: rival for rival in (simhash, faiss, faiss_nearest, rensa, rensa_long, datasketch)}
     print(json.dumps(rivals[sys.argv[1]](*sys.argv[2:])))

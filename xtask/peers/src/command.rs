@@ -1,4 +1,4 @@
-//! The `seen` command beside huniq, runiq and grep.
+//! The `seen` command beside huniq, runiq, grep and `wc -l`.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -12,15 +12,23 @@ use crate::{dedup, tools};
 
 pub const SEEN: &str = "target/seen/release/seen";
 
-/// The best seconds of `rounds`, and the peak megabytes, of a command that reads `input`.
-pub fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> {
-    let (peak, output) = (tools::scratch("peak")?, tools::scratch("output")?);
-    let mut best = f64::INFINITY;
+/// What a command takes. The times are the best of several rounds.
+pub struct Cost {
+    pub seconds: f64,
+    pub processor_seconds: f64,
+    pub peak_megabytes: f64,
+}
+
+/// Runs a command that reads `input`, `rounds` times.
+pub fn measure(command: &str, input: &str, rounds: usize) -> Result<Cost> {
+    let (usage, output) = (tools::scratch("usage")?, tools::scratch("output")?);
+    let mut best =
+        Cost { seconds: f64::INFINITY, processor_seconds: f64::INFINITY, peak_megabytes: 0.0 };
     for _ in 0..rounds {
         let mut timed = Command::new("/usr/bin/time");
-        timed.args(["-f", "%M", "-o", &peak]).args(command.split(' ')).env("LC_ALL", "C");
+        timed.args(["-f", "[%U,%S,%M]", "-o", &usage]).args(command.split(' ')).env("LC_ALL", "C");
         // Rivals that write line by line are quickest into /dev/null, but there grep stops at once.
-        let output = if command.contains(" -Fxf ") || command.contains(" check ") {
+        let output = if command.contains(" -Fxf ") || command.ends_with("million.seen") {
             &output
         } else {
             "/dev/null"
@@ -28,9 +36,14 @@ pub fn measure(command: &str, input: &str, rounds: usize) -> Result<(f64, f64)> 
         timed.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::inherit());
         let (time, status) = seconds(|| timed.status());
         ensure!(status?.success(), "{command} failed");
-        best = best.min(time);
+        let [user, system, kib]: [f64; 3] = serde_json::from_slice(&std::fs::read(&usage)?)?;
+        best = Cost {
+            seconds: best.seconds.min(time),
+            processor_seconds: best.processor_seconds.min(user + system),
+            peak_megabytes: kib * 1024.0 / 1e6,
+        };
     }
-    Ok((best, std::fs::read_to_string(peak)?.trim().parse::<f64>()? * 1024.0 / 1e6))
+    Ok(best)
 }
 
 pub fn write_lines(name: &str, mut lines: impl Iterator<Item = String>) -> Result<String> {
@@ -39,6 +52,33 @@ pub fn write_lines(name: &str, mut lines: impl Iterator<Item = String>) -> Resul
     lines.try_for_each(|line| writeln!(file, "{line}"))?;
     file.flush()?;
     Ok(path)
+}
+
+/// Times the commands that only read and look up lines, as multiples of counting those.
+fn beside_counting_lines(urls: &str, probes: &str) -> Result<()> {
+    let (fixed, grown) = (tools::scratch("fixed.seen")?, tools::scratch("grown.seen")?);
+    measure(&format!("{SEEN} filter build -o {fixed} --capacity 10000000"), urls, 1)?;
+    measure(&format!("{SEEN} filter build -o {grown}"), urls, 1)?;
+    let table = Table::new(
+        "Commands beside `wc -l`, on ten million URLs: seconds",
+        &["command", "seen", "`wc -l`", "factor (at most)"],
+    );
+    for (name, arguments, input, most) in [
+        ("`filter check`, fixed", format!("filter check {fixed}"), probes, 3.0),
+        ("`filter check`, grown", format!("filter check {grown}"), probes, 4.0),
+        ("`uniq --rate 1e-9`", "uniq --rate 1e-9".into(), urls, 6.0),
+    ] {
+        let counting = measure("wc -l", input, 5)?.seconds;
+        let ours = measure(&format!("{SEEN} {arguments}"), input, 5)?.seconds;
+        let (factor, bold) = (ours / counting, if ours / counting > most { "**" } else { "" });
+        table.row(&[
+            name.into(),
+            figure(ours),
+            figure(counting),
+            format!("{bold}{factor:.2}{bold} ({most})"),
+        ]);
+    }
+    Ok(())
 }
 
 pub fn run() -> Result<()> {
@@ -54,6 +94,8 @@ pub fn run() -> Result<()> {
     let records = write_lines("records", dedup::records(dedup::RECORDS)?.into_iter())?;
     let (filter, small, merged) =
         (tools::scratch("urls.seen")?, tools::scratch("few.seen")?, tools::scratch("merged.seen")?);
+    let of_million = tools::scratch("million.seen")?;
+    beside_counting_lines(&urls, &probes)?;
 
     let table = Table::new(
         "Commands, on ten million URLs, a hundred URLs, and a million records",
@@ -61,7 +103,8 @@ pub fn run() -> Result<()> {
     );
     let row =
         |name: &str, command: String, input: &str, versus: Option<(f64, f64)>| -> Result<f64> {
-            let (time, peak) = measure(&command, input, if versus.is_some() { 2 } else { 3 })?;
+            let Cost { seconds: time, peak_megabytes: peak, .. } =
+                measure(&command, input, if versus.is_some() { 2 } else { 3 })?;
             table.row(&[
                 format!("`{name}`"),
                 figure(time),
@@ -76,7 +119,7 @@ pub fn run() -> Result<()> {
         let command = format!("{SEEN} {arguments}")
             .replace("LARGE", &filter)
             .replace("SMALL", &small)
-            .replace("MILLION", &small)
+            .replace("MILLION", &of_million)
             .replace("MERGED", &merged);
         row(&format!("seen {arguments}"), command, input, None)
     };
@@ -95,7 +138,6 @@ pub fn run() -> Result<()> {
     seen("filter build -o LARGE", &urls)?;
     seen("filter add LARGE", &few)?;
     seen("filter info LARGE", &few)?;
-    seen("filter check LARGE", &probes)?;
     // With ten million patterns, grep needs minutes and over 14 GB.
     let million = write_lines("million", (0..1_000_000).map(|i| Shape::Url.text(i)))?;
     seen("filter build -o MILLION", &million)?;

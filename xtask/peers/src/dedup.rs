@@ -10,7 +10,9 @@ use neardup::{Deduplicator, Verdict};
 use rayon::prelude::*;
 use seen_text::Tokens;
 
-use crate::report::{Table, figure, least, seconds};
+use crate::command::{SEEN, measure, write_lines};
+use crate::larger::Corpora;
+use crate::report::{Table, VERSUS, figure, least, seconds};
 use crate::tools;
 
 pub const RECORDS: usize = 1_000_000;
@@ -157,6 +159,20 @@ fn against_rivals(texts: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// Compares the command with rensa in a loop, each reading the file, in processor time.
+fn long_records() -> Result<()> {
+    let corpora = Corpora::new()?;
+    let path = write_lines("long", (0..40_000).map(|index| corpora.long(index)))?;
+    let ours = measure(&format!("{SEEN} dedup --quiet {path}"), &path, 3)?.processor_seconds;
+    let theirs = tools::python(&["rensa_long", &path])?;
+    let megabytes = std::fs::metadata(&path)?.len() / 1_000_000;
+    let title =
+        format!("Deduplication, 40,000 long records ({megabytes} MB): seconds of processor time");
+    let rival = format!("rensa, flags {}", theirs[1]);
+    Table::new(&title, VERSUS).versus("`seen dedup`", ours, &rival, theirs[0], Some(3.0));
+    Ok(())
+}
+
 pub fn template(real: &[String]) -> String {
     real.iter().filter(|text| text.is_ascii()).take(3).cloned().collect::<Vec<_>>().join(" ")
 }
@@ -222,6 +238,7 @@ pub fn growth(
 pub fn run() -> Result<()> {
     let texts = records(RECORDS)?;
     against_rivals(&texts)?;
+    long_records()?;
     growth("Ten times the records: seconds", 13, &texts, |texts| {
         least(|| seconds(|| Deduplicator::new().deduplicate(texts)).0)
     })

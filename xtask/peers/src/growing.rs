@@ -69,23 +69,37 @@ pub fn scalable() -> Result<()> {
 }
 
 /// Nanoseconds a key to insert and to look up, on two threads, in filters that start empty.
+fn in_halves<F: Sync, K: Sync>(
+    keys: &[K],
+    empty: impl Fn() -> F,
+    insert: impl Fn(&F, &[K]) -> usize + Sync,
+    contains: impl Fn(&F, &[K]) -> usize + Sync,
+) -> [f64; 2] {
+    fn both<K: Sync>(keys: &[K], work: impl Fn(&[K]) -> usize + Sync) -> f64 {
+        let (left, right) = keys.split_at(keys.len() / 2);
+        seconds(|| rayon::join(|| work(left), || work(right))).0 * 1e9 / keys.len() as f64
+    }
+    let mut filter = empty();
+    let inserts = least(|| {
+        filter = empty();
+        both(keys, |keys| insert(&filter, keys))
+    });
+    [inserts, least(|| both(keys, |keys| contains(&filter, keys)))]
+}
+
+/// Does what [`in_halves`] does, key by key.
 fn on_two_threads<F: Sync, K: Sync>(
     keys: &[K],
     empty: impl Fn() -> F,
     insert: impl Fn(&F, &K) -> bool + Sync,
     contains: impl Fn(&F, &K) -> bool + Sync,
 ) -> [f64; 2] {
-    fn both<K: Sync>(keys: &[K], test: impl Fn(&K) -> bool + Sync) -> f64 {
-        let (left, right) = keys.split_at(keys.len() / 2);
-        seconds(|| rayon::join(|| count(left, &test), || count(right, &test))).0 * 1e9
-            / keys.len() as f64
-    }
-    let mut filter = empty();
-    let inserts = least(|| {
-        filter = empty();
-        both(keys, |key| insert(&filter, key))
-    });
-    [inserts, least(|| both(keys, |key| contains(&filter, key)))]
+    in_halves(
+        keys,
+        empty,
+        |filter, keys| count(keys, |key| insert(filter, key)),
+        |filter, keys| count(keys, |key| contains(filter, key)),
+    )
 }
 
 pub fn shared() -> Result<()> {
@@ -95,8 +109,13 @@ pub fn shared() -> Result<()> {
     {
         with_keys!(&KeyList::new(shape, 0..capacity).keys(), |keys| {
             let fixed = || SharedBloomFilter::new(capacity, 0.01).expect("a valid plan");
-            let ours =
-                on_two_threads(keys, fixed, |f, key| f.insert(key), |f, key| f.contains(key));
+            let one = on_two_threads(keys, fixed, |f, key| f.insert(key), |f, key| f.contains(key));
+            let batch = in_halves(
+                keys,
+                fixed,
+                |f, keys| f.insert_many(keys),
+                |f, keys| f.contains_many(keys).count_ones(..),
+            );
             let rival = || {
                 fastbloom::AtomicBloomFilter::with_false_pos(0.01)
                     .hasher(FixedState::default())
@@ -105,8 +124,10 @@ pub fn shared() -> Result<()> {
             let theirs =
                 on_two_threads(keys, rival, |f, key| f.insert(key), |f, key| f.contains(key));
             for (i, case) in ["insert", "present"].into_iter().enumerate() {
-                let case = format!("{capacity} {}, {case}", shape.name());
-                table.versus(&case, ours[i], "fastbloom, atomic", theirs[i], Some(2.0));
+                for (way, ours, goal) in [("one", one, None), ("batch", batch, Some(2.0))] {
+                    let case = format!("{capacity} {}, {case}, {way}", shape.name());
+                    table.versus(&case, ours[i], "fastbloom, atomic", theirs[i], goal);
+                }
             }
             if capacity == GROWN_TO {
                 let growing = || SharedScalableBloomFilter::new(0.01).expect("a valid rate");

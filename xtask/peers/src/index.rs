@@ -75,6 +75,19 @@ pub fn ten_million() -> Result<()> {
         );
         compare(&format!("faiss, {tables} tables"), [figures[0], figures[1]]);
     }
+    let few = &queries[..200];
+    let distances = || {
+        let nearest =
+            few.iter().flat_map(|&query| index.nearest(query.into(), 10).expect("one scheme"));
+        nearest.map(|found| found.distance).sum::<u32>()
+    };
+    let nearest = nanoseconds_each(few.len(), distances) / 1e3;
+    std::fs::write(&asked, Vec::from_iter(few.iter().flat_map(|query| query.to_le_bytes())))?;
+    let figures = tools::python(&["faiss_nearest", &entries, &asked])?;
+    ensure!(figures[2] as u32 == distances(), "faiss found other neighbours");
+    for (rival, theirs) in ["faiss, a scan", "faiss, 4 tables"].into_iter().zip(figures) {
+        table.versus("nearest ten, µs", nearest, rival, theirs, Some(2.0));
+    }
     table.versus(
         "all pairs, s",
         seconds(|| index.pairs(3)).0,
@@ -97,11 +110,6 @@ fn other_operations(mut index: Index, queries: &[u64]) -> Result<()> {
         "nearest one",
         100,
         seconds(|| few().map(|query| index.nearest(query, 1)).collect::<Vec<_>>()).0,
-    );
-    each(
-        "nearest ten",
-        100,
-        seconds(|| few().map(|query| index.nearest(query, 10)).collect::<Vec<_>>()).0,
     );
     each(
         "within 7",

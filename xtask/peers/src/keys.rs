@@ -63,8 +63,12 @@ impl KeyList {
         if self.text.is_empty() {
             Keys::Integers(&self.integers)
         } else {
-            Keys::Texts(self.text.lines().collect())
+            Keys::Texts(self.texts())
         }
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.text.lines().collect()
     }
 }
 

@@ -31,6 +31,7 @@ const SECTIONS: &[Section] = &[
     ("small-pages", filters::in_small_pages),
     ("low-rates", filters::low_rates),
     ("fastest", filters::fastest),
+    ("other-kinds", filters::other_kinds::run),
     ("scalable", growing::scalable),
     ("shared", growing::shared),
     ("removable", forgetting::removable),

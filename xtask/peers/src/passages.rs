@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::command::{SEEN, measure, write_lines};
+use crate::command::{Cost, SEEN, measure, write_lines};
 use crate::larger::translated;
 use crate::report::{Table, VERSUS, figure};
 use crate::tools;
@@ -51,8 +51,8 @@ fn on_one_core(table: &Table, name: &str, items: &[String], texts: Vec<String>) 
     let path = write_lines("corpus", texts.into_iter())?;
     let arguments = ["overlap", "--quiet", "--threads", "1", "--with", &with];
     let command = format!("{SEEN} {}", arguments.join(" "));
-    let ((indexing, _), (seconds, peak)) =
-        (measure(&command, "/dev/null", 2)?, measure(&command, &path, 2)?);
+    let indexing = measure(&command, "/dev/null", 2)?.seconds;
+    let Cost { seconds, peak_megabytes: peak, .. } = measure(&command, &path, 2)?;
     let rows = String::from_utf8(tools::output(Command::new(SEEN).args(arguments).arg(&path))?)?;
     let flagged =
         HashSet::<&str>::from_iter(rows.lines().filter_map(|row| row.split('\t').next())).len();
@@ -72,7 +72,7 @@ fn on_one_core(table: &Table, name: &str, items: &[String], texts: Vec<String>) 
 fn against_dolma(items: &[String], others: &[&str]) -> Result<()> {
     let table = Table::new("Passages in two shards of JSON Lines, on two cores: seconds", VERSUS);
     let row = |name, arguments: &str, rival: &[&str]| -> Result<()> {
-        let (ours, _) = measure(&format!("{SEEN} {arguments} --quiet"), "/dev/null", 3)?;
+        let ours = measure(&format!("{SEEN} {arguments} --quiet"), "/dev/null", 3)?.seconds;
         let theirs: [f64; 1] = tools::script("dolma_deduper", rival)?;
         table.versus(name, ours, "Dolma", theirs[0], Some(2.0));
         Ok(())

@@ -30,8 +30,8 @@ fn costs(path: &str, real: &[String], language: u32) -> Result<[f64; 6]> {
         _ => translated(&real[index * 17 % real.len()], language),
     };
     let ten = write_lines("ten", (0..10).map(text))?;
-    let against = measure(&format!("{SEEN} dedup --quiet --against {path}"), &ten, 5)?.0;
-    let with_state = measure(&format!("{SEEN} dedup --quiet --state {path}"), &ten, 1)?.0;
+    let against = measure(&format!("{SEEN} dedup --quiet --against {path}"), &ten, 5)?.seconds;
+    let with_state = measure(&format!("{SEEN} dedup --quiet --state {path}"), &ten, 1)?.seconds;
 
     let (store, texts) =
         (Store::open(path, Deduplicator::new())?, Vec::from_iter((10..10 + 2 * TRIES).map(text)));

@@ -125,7 +125,7 @@ impl<S: Storage> BlockedFilter<S> {
             &mut self.storage.lines(),
             keys,
             #[inline(always)] |lines, key| HalfProbe::new(lines.len(), word_of(key)).prefetched(lines),
-            #[inline(always)] |lines, probe| probe.pattern.is_in_half(simd, Line::load_half(lines, probe.half)),
+            #[inline(always)] |lines, probe| probe.pattern.is_in_half(simd, Line::half(lines, probe.half)),
             report,
         )));
     }

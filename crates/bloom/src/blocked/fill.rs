@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 
 use super::BlockedFilter;
 use super::kernel::{ALL_LANES, Shape};
-use super::line::{LANE_BITS, Line};
+use super::line::{HalfLine, LANE_BITS, Line};
 use super::storage::Storage;
 use crate::math::lanes::LANES;
 
@@ -67,7 +67,7 @@ impl<S: Storage> BlockedFilter<S> {
     fn false_positive_rate_of_halves(&self) -> f64 {
         let (lines, mut passing) = (self.storage.lines(), 0u128);
         dispatch!(self.level, _ => for half in 0..2 * lines.len() {
-            let ones = Line::load_half(lines, half).map(|word| u64::from(word.count_ones()));
+            let ones = Line::half(lines, half).load().map(|word| u64::from(word.count_ones()));
             passing += u128::from(ones.iter().product::<u64>());
         });
         passing as f64 / (u64::from(u32::BITS).pow(LANES as u32) as f64 * 2.0 * lines.len() as f64)

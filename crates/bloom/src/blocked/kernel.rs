@@ -8,9 +8,9 @@
 //! instruction set.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u32x8, u64x8};
+use fearless_simd::{Level, u32x8, u64x4, u64x8};
 
-use super::line::{self, Half, LANE_BITS, Line, PlainHalf, PlainLine};
+use super::line::{self, HalfLine, LANE_BITS, Line, PlainHalf, PlainLine};
 use crate::math::lanes::{LANES, window};
 
 /// The part of a line in which a key has its bits.
@@ -107,25 +107,27 @@ impl Pattern {
     /// Returns the key's bits as a mask for half a line. Word i reads byte i / 2 + 4 · (i mod 2).
     #[inline(always)]
     fn half_mask<S: Simd>(self, simd: S) -> u32x8<S> {
-        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
-        let bytes = u32x8::load_array(simd, [low, high, low, high, low, high, low, high]);
+        let low_half_first =
+            if cfg!(target_endian = "big") { self.0.rotate_left(32) } else { self.0 };
+        let bytes: u32x8<S> = u64x4::splat(simd, low_half_first).bitcast();
         let byte_offsets = u32x8::load_array(simd, [0, 0, 8, 8, 16, 16, 24, 24]);
         u32x8::splat(simd, 1) << ((bytes >> byte_offsets) & (u32::BITS - 1))
     }
 
     /// Returns whether all the pattern's bits are set in half a line.
     #[inline(always)]
-    pub fn is_in_half<S: Simd>(self, simd: S, half: Half) -> bool {
-        (self.half_mask(simd) & !u32x8::load_array(simd, half)).simd_eq(0).all_true()
+    pub fn is_in_half<S: Simd>(self, simd: S, half: &impl HalfLine) -> bool {
+        (self.half_mask(simd) & !u32x8::load_array(simd, half.load())).simd_eq(0).all_true()
     }
 
     /// Sets the pattern's bits in half a line, and returns whether any was clear.
     #[inline(always)]
     pub fn add_to_half<S: Simd>(self, simd: S, half: &mut PlainHalf) -> bool {
-        let before = line::load_half(half);
-        *half =
-            line::from_words((u32x8::load_array(simd, before) | self.half_mask(simd)).to_array());
-        !self.is_in_half(simd, before)
+        let before = *half;
+        *half = line::from_words(
+            (u32x8::load_array(simd, before.load()) | self.half_mask(simd)).to_array(),
+        );
+        !self.is_in_half(simd, &before)
     }
 
     /// Returns the key's bits as a mask for a line.
@@ -146,7 +148,16 @@ impl Pattern {
 
     /// Returns whether all the pattern's bits are set in `line`.
     #[inline(always)]
-    pub fn is_in<S: Simd>(self, simd: S, shape: Shape, line: &impl Line) -> bool {
+    pub fn is_in<S: Simd, L: Line>(self, simd: S, shape: Shape, line: &L) -> bool {
+        if L::IS_SHARED && shape == ALL_LANES {
+            // Atomic lanes arrive one by one, and testing them is quicker than making a vector of them.
+            let (mut found, mut bytes) = (1, self.0);
+            for lane in line.load() {
+                found &= lane >> (bytes % u64::from(LANE_BITS));
+                bytes >>= u8::BITS;
+            }
+            return found == 1;
+        }
         covers(line, self.mask(simd, shape))
     }
 

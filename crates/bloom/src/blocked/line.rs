@@ -1,7 +1,7 @@
 //! A line: the 64 bytes of a filter that the processor fetches at once, seen as eight lanes.
 
 #[cfg(target_has_atomic = "64")]
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[cfg(target_has_atomic = "64")]
 use seen_core::memory::AtomicLine;
@@ -20,17 +20,20 @@ pub(crate) type PlainHalf = [u8; LINE_BYTES / 2];
 
 /// A line whose lanes can be read, whether threads share it or not.
 pub trait Line {
+    const IS_SHARED: bool = false;
+
     /// Returns the values of the line's lanes. A shared line is read one lane at a time.
     fn load(&self) -> Lanes;
 
-    /// Returns the words of one half, where the halves of all these lines are counted from 0.
-    #[inline(always)]
-    fn load_half(lines: &[Self], half: usize) -> Half
+    /// Returns one half, where the halves of all these lines are counted from 0.
+    fn half(lines: &[Self], half: usize) -> &impl HalfLine
     where
-        Self: Sized,
-    {
-        load_half(&halves(&[from_lanes(lines[half / 2].load())])[half % 2])
-    }
+        Self: Sized;
+}
+
+/// Half a line, whose words can be read.
+pub trait HalfLine {
+    fn load(&self) -> Half;
 }
 
 // Lines are little-endian in memory as in files, so a view needs no conversion.
@@ -41,16 +44,38 @@ impl Line for PlainLine {
     }
 
     #[inline(always)]
-    fn load_half(lines: &[Self], half: usize) -> Half {
-        load_half(&halves(lines)[half])
+    fn half(lines: &[Self], half: usize) -> &impl HalfLine {
+        &halves(lines)[half]
+    }
+}
+
+impl HalfLine for PlainHalf {
+    #[inline(always)]
+    fn load(&self) -> Half {
+        bytemuck::cast::<_, Half>(*self).map(u32::from_le)
     }
 }
 
 #[cfg(target_has_atomic = "64")]
 impl Line for AtomicLine {
+    const IS_SHARED: bool = true;
+
     #[inline(always)]
     fn load(&self) -> Lanes {
         core::array::from_fn(|lane| u64::from_le(self[lane].load(Relaxed)))
+    }
+
+    #[inline(always)]
+    fn half(lines: &[Self], half: usize) -> &impl HalfLine {
+        &lines.as_flattened().as_chunks::<{ LANES / 2 }>().0[half]
+    }
+}
+
+#[cfg(target_has_atomic = "64")]
+impl HalfLine for [AtomicU64; LANES / 2] {
+    #[inline(always)]
+    fn load(&self) -> Half {
+        bytemuck::cast::<_, PlainHalf>(self.each_ref().map(|lane| lane.load(Relaxed))).load()
     }
 }
 
@@ -61,18 +86,13 @@ pub(crate) fn from_lanes(lanes: Lanes) -> PlainLine {
 }
 
 #[inline(always)]
-fn halves(lines: &[PlainLine]) -> &[PlainHalf] {
+pub(crate) fn halves(lines: &[PlainLine]) -> &[PlainHalf] {
     bytemuck::cast_slice(lines)
 }
 
 #[inline(always)]
 pub(crate) fn halves_mut(lines: &mut [PlainLine]) -> &mut [PlainHalf] {
     bytemuck::cast_slice_mut(lines)
-}
-
-#[inline(always)]
-pub(crate) fn load_half(half: &PlainHalf) -> Half {
-    bytemuck::cast::<_, Half>(*half).map(u32::from_le)
 }
 
 /// Returns the half line whose words have these values.

@@ -7,7 +7,7 @@ mod collector;
 mod fill;
 pub(crate) mod kernel;
 mod layout;
-mod line;
+pub(crate) mod line;
 #[cfg(target_has_atomic = "ptr")]
 mod owned_view;
 #[cfg(feature = "rayon")]
@@ -104,7 +104,8 @@ impl<S: Storage> BlockedFilter<S> {
                 let lines = self.storage.lines();
                 let HalfProbe { half, pattern } =
                     HalfProbe::new(lines.len(), first_word(&self.hasher, key));
-                call_kernel!(self.level, simd => pattern.is_in_half(simd, Line::load_half(lines, half)))
+                let half = Line::half(lines, half);
+                call_kernel!(self.level, simd => pattern.is_in_half(simd, half))
             }
             Path::Sections => {
                 let word = first_word(&self.hasher, key);

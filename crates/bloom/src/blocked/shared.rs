@@ -3,16 +3,17 @@
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x8};
 use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHash};
-use seen_core::memory::{AtomicLines, prefetch_for_writing};
+use seen_core::memory::{AtomicLine, AtomicLines, prefetch_for_writing};
 
-use super::layout::Probe;
+use super::kernel::{ALL_LANES, Pattern, Shape, call_kernel};
+use super::layout::{Probe, Probes, first_word};
 use super::line::Line;
 use super::storage::{Lines, Owned, Shared, Storage};
-use super::{BlockedFilter, BloomFilter};
+use super::{BlockedFilter, BloomFilter, Path};
 use crate::Error;
 use crate::batch::{self, Answers, pipeline, refuse_bytes, reset};
 
@@ -52,9 +53,17 @@ impl SharedBloomFilter {
     /// When threads race to insert the same new key, at least one gets true, and more than one
     /// may; use `claim` if that matters. Every call that starts after one of them has returned gets
     /// false.
-    #[inline]
+    #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.insert_hashed(self.hash(key))
+        if self.path != Path::OneLine {
+            return self.insert_hashed(self.hash(key));
+        }
+        let lines = self.storage.lines();
+        let Probe { line, pattern } =
+            Probes::first(lines.len(), first_word(&self.hasher, key)).only();
+        let line = &lines[line];
+        prefetch_for_writing(line);
+        call_kernel!(self.level, simd => pattern.add_to_shared(simd, ALL_LANES, line))
     }
 
     /// Adds a key as [`insert`](Self::insert) does, but of the threads that race to claim one new
@@ -94,13 +103,27 @@ impl SharedBloomFilter {
     }
 
     fn insert_each<K: Key>(&self, keys: &[K], report: impl FnMut(usize, Answers)) {
-        pipeline(
-            &mut (),
-            keys,
-            |(), key| self.hash_and_prefetch(key),
-            |(), hash| self.insert_hashed(hash),
-            report,
-        );
+        let lines = self.storage.lines();
+        match self.path {
+            Path::OneLine => dispatch!(self.level, simd => pipeline(
+                &mut (),
+                keys,
+                #[inline(always)] |(), key| {
+                    let probe = Probes::first(lines.len(), first_word(&self.hasher, key)).only();
+                    prefetch_for_writing(&lines[probe.line]);
+                    probe
+                },
+                #[inline(always)] |(), probe| probe.pattern.add_to_shared(simd, ALL_LANES, &lines[probe.line]),
+                report,
+            )),
+            _ => dispatch!(self.level, simd => pipeline(
+                &mut (),
+                keys,
+                #[inline(always)] |(), key| self.hash_and_prefetch(key),
+                #[inline(always)] |(), hash| self.set_bits(simd, hash),
+                report,
+            )),
+        }
     }
 
     /// Adds the keys of `other`, while other threads go on.
@@ -141,21 +164,38 @@ impl SharedBloomFilter {
 
     /// Sets a key's bits atomically, and returns whether any was found clear.
     pub(super) fn insert_hashed(&self, hash: Hashed) -> bool {
+        dispatch!(self.level, simd => self.set_bits(simd, hash))
+    }
+
+    #[inline(always)]
+    fn set_bits(&self, simd: impl Simd, hash: Hashed) -> bool {
         let (lines, layout) = (self.storage.lines(), self.plan.layout);
         let mut new = false;
-        dispatch!(self.level, simd => for section in 0..layout.sections {
+        for section in 0..layout.sections {
             let Probe { line, pattern } = layout.probe(hash, section);
             // A line that is first read and then written travels between cores twice.
             prefetch_for_writing(&lines[line]);
-            if !pattern.is_in(simd, layout.shape, &lines[line]) {
-                new = true;
-                let mask = pattern.mask(simd, layout.shape).to_array();
-                for (lane, bit) in lines[line].iter().zip(mask) {
-                    lane.fetch_or(bit.to_le(), Relaxed);
-                }
-            }
-        });
+            new |= pattern.add_to_shared(simd, layout.shape, &lines[line]);
+        }
         new
+    }
+}
+
+impl Pattern {
+    /// Sets the pattern's bits in a shared line, and returns whether any was found clear.
+    #[inline(always)]
+    fn add_to_shared(self, simd: impl Simd, shape: Shape, line: &AtomicLine) -> bool {
+        let mask = self.mask(simd, shape);
+        let missing = mask & !u64x8::load_array(simd, line.load());
+        // A locked instruction is dear, so only the lanes that lack their bit get one.
+        let mut lanes = !missing.simd_eq(0).to_bitmask() as u8;
+        let (is_new, missing) = (lanes != 0, missing.to_array());
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            line[lane].fetch_or(missing[lane].to_le(), Relaxed);
+            lanes &= lanes - 1;
+        }
+        is_new
     }
 }
 

@@ -29,6 +29,7 @@ mod sealed {
 }
 
 /// Storage in memory that the filter owns.
+#[derive(Clone)]
 #[expect(missing_debug_implementations, reason = "no value of it is ever handed out")]
 pub struct Owned(pub(super) AlignedLines);
 
@@ -55,12 +56,6 @@ impl Owned {
             *copy = line::from_lanes(line.load());
         }
         Ok(copy)
-    }
-}
-
-impl Clone for Owned {
-    fn clone(&self) -> Self {
-        Self::copy_of(self.lines()).expect("out of memory")
     }
 }
 

@@ -8,6 +8,10 @@ use seen_core::envelope::{FormatError, Reader};
 
 use crate::Error;
 
+/// A lookup first tests this many positions. Seven in eight absent keys fail there, which the processor
+/// can predict, unlike the outcome of each bit.
+pub(super) const SCREENED: usize = 3;
+
 /// An array of bits whose allocation can fail without aborting.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Bits(pub FixedBitSet);
@@ -34,13 +38,20 @@ impl Bits {
     }
 
     /// Returns whether the bits at all the positions are set.
-    #[inline]
-    pub fn contains(&self, mut positions: impl Iterator<Item = u64>) -> bool {
-        positions.all(|position| self.0.contains(position as usize))
+    #[inline(always)]
+    pub fn contains(&self, positions: impl Iterator<Item = u64>) -> bool {
+        let mut found = true;
+        for (tested, position) in (1..).zip(positions) {
+            found &= self.0.contains(position as usize);
+            if (tested == SCREENED) & !found {
+                break;
+            }
+        }
+        found
     }
 
     /// Sets the bits at the positions, and returns whether any was clear.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, positions: impl Iterator<Item = u64>) -> bool {
         positions.fold(false, |new, position| new | !self.0.put(position as usize))
     }

@@ -1,5 +1,6 @@
 //! The classic filter: k positions anywhere in m bits.
 
+mod batch;
 pub(crate) mod bits;
 pub(crate) mod plan;
 mod positions;
@@ -87,6 +88,15 @@ impl<H: NamedHasher> Builder<ClassicPlan, H> {
     }
 }
 
+#[inline(always)]
+fn bit_indices_of<K: ?Sized>(
+    key: &K,
+    hasher: &impl Positions<K>,
+    plan: ClassicPlan,
+) -> impl Iterator<Item = u64> {
+    bit_indices(plan, hasher.positions(key, plan.hashes(), plan.range()))
+}
+
 /// Turns a key's positions, each within its own slice, into indices into the whole filter.
 #[inline]
 fn bit_indices(
@@ -95,9 +105,11 @@ fn bit_indices(
 ) -> impl Iterator<Item = u64> {
     let range = plan.range();
     let stride = if plan.layout() == ClassicLayout::Partitioned { range } else { 0 };
-    positions.zip(0..u64::from(plan.hashes())).map(move |(position, index)| {
+    let mut next_slice = 0;
+    positions.take(plan.hashes() as usize).map(move |position| {
         assert!(position < range, "`Positions` gave a position outside its range");
-        index * stride + position
+        next_slice += stride;
+        next_slice - stride + position
     })
 }
 
@@ -123,8 +135,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
-        self.bits.insert(bit_indices(self.plan, positions))
+        self.bits.insert(bit_indices_of(key, &self.hasher, self.plan))
     }
 
     /// Returns true for every key that was inserted, and for others at the false-positive rate.
@@ -133,8 +144,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        let positions = self.hasher.positions(key, self.plan.hashes(), self.plan.range());
-        self.bits.contains(bit_indices(self.plan, positions))
+        self.bits.contains(bit_indices_of(key, &self.hasher, self.plan))
     }
 
     /// Inserts the keys in order, and returns how many were new.
@@ -143,7 +153,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         H: Positions<K>,
     {
         refuse_bytes::<K>();
-        keys.iter().filter(|&key| self.insert(key)).count()
+        self.bits.count_new(keys, |key| bit_indices_of(key, &self.hasher, self.plan))
     }
 
     /// Inserts the keys of an iterator, and returns how many were new.
@@ -151,7 +161,9 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        keys.into_iter().filter(|key| self.insert(key)).count()
+        crate::batch::sum(keys, |keys| {
+            self.bits.count_new(keys, |key| bit_indices_of(key, &self.hasher, self.plan))
+        })
     }
 
     /// Looks up the keys of an iterator, and gives the answers in order.
@@ -159,7 +171,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        keys.into_iter().map(|key| self.contains(&key))
+        crate::batch::answers(keys, |keys, found| self.contains_many_into(keys, found))
     }
 
     /// Inserts the keys in order, and makes bit `i` of `new` say whether `keys[i]` was new.
@@ -168,7 +180,8 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
         H: Positions<K>,
     {
         reset(new, keys);
-        new.extend((0..keys.len()).filter(|&i| self.insert(&keys[i])));
+        let indices = |key| bit_indices_of(key, &self.hasher, self.plan);
+        self.bits.insert_each(keys, indices, |index, is_new| new.set(index, is_new));
     }
 
     /// Looks up each key, and returns a set in which bit `i` is the answer for `keys[i]`.
@@ -185,7 +198,7 @@ impl<H: NamedHasher> ClassicBloomFilter<H> {
     where
         H: Positions<K>,
     {
-        Contains::contains_many_into(self, keys, found);
+        self.bits.contains_each(keys, |key| bit_indices_of(key, &self.hasher, self.plan), found);
     }
 
     /// Adds the keys of `other`. The bits are those of one filter fed both sets of keys.

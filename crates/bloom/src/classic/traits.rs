@@ -3,12 +3,19 @@
 use core::convert::Infallible;
 
 use super::{ClassicBloomFilter, NamedHasher, Positions};
-use crate::{Contains, Insert, Statistics};
+use crate::{Contains, FixedBitSet, Insert, Statistics};
 
 impl<K: ?Sized, H: Positions<K>> Contains<K> for ClassicBloomFilter<H> {
     #[inline]
     fn contains(&self, key: &K) -> bool {
         self.contains(key)
+    }
+
+    fn contains_many_into(&self, keys: &[K], found: &mut FixedBitSet)
+    where
+        K: Sized,
+    {
+        self.contains_many_into(keys, found);
     }
 }
 
@@ -18,6 +25,13 @@ impl<K: ?Sized, H: Positions<K>> Insert<K> for ClassicBloomFilter<H> {
     #[inline]
     fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
         Ok(self.insert(key))
+    }
+
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible>
+    where
+        K: Sized,
+    {
+        Ok(self.insert_many(keys))
     }
 }
 

@@ -18,7 +18,7 @@ use murmur3::murmur3_x64_128_of_slice;
 use crate::classic::bits::Bits;
 use crate::classic::plan::{plain_rate, smallest};
 use crate::math::{Promise, any_of};
-use crate::{Contains, Error, FormatError, Insert};
+use crate::{Contains, Error, FixedBitSet, FormatError, Insert};
 
 /// The code of `MURMUR128_MITZ_64`, which is Guava's current hashing strategy.
 const STRATEGY: u8 = 1;
@@ -43,6 +43,18 @@ pub enum Value<'a> {
 super::values_from!(Value: i32 => Int, i64 => Long);
 
 impl Value<'_> {
+    /// Returns the value's positions by double hashing: the hash's halves are a start and a stride.
+    #[inline]
+    fn positions(self, count: u8, bits: u64) -> impl Iterator<Item = u64> + use<> {
+        let hash = self.hash();
+        let (start, stride) = (hash as u64, (hash >> 64) as u64);
+        (0..count.into()).map(move |i| {
+            let combined = start.wrapping_add(stride.wrapping_mul(i));
+            (combined & WITHOUT_SIGN_BIT) % bits
+        })
+    }
+
+    #[inline]
     fn hash(self) -> u128 {
         let hash = |bytes: &[u8]| murmur3_x64_128_of_slice(bytes, 0);
         match self {
@@ -100,23 +112,26 @@ impl GuavaFilter {
     }
 
     /// Adds a value, and returns whether it was surely not there yet.
+    #[inline]
     pub fn insert<'a>(&mut self, value: impl Into<Value<'a>>) -> bool {
-        self.bits.insert(self.positions(value.into()))
+        self.bits.insert(value.into().positions(self.hashes, self.bits()))
     }
 
     /// Returns true for every value that was inserted, and for others at the false-positive rate.
+    #[inline]
     pub fn contains<'a>(&self, value: impl Into<Value<'a>>) -> bool {
-        self.bits.contains(self.positions(value.into()))
+        self.bits.contains(value.into().positions(self.hashes, self.bits()))
     }
 
-    /// Returns a value's positions by double hashing: the hash's halves are a start and a stride.
-    fn positions(&self, value: Value<'_>) -> impl Iterator<Item = u64> + use<> {
-        let (hash, bits) = (value.hash(), self.bits.len());
-        let (start, stride) = (hash as u64, (hash >> 64) as u64);
-        (0..self.hashes.into()).map(move |i| {
-            let combined = start.wrapping_add(stride.wrapping_mul(i));
-            (combined & WITHOUT_SIGN_BIT) % bits
-        })
+    /// Inserts the values in order, and returns how many were new.
+    pub fn insert_many<'a>(&mut self, values: &[impl Copy + Into<Value<'a>>]) -> usize {
+        let (hashes, bits) = (self.hashes, self.bits());
+        self.bits.count_new(values, |&value| value.into().positions(hashes, bits))
+    }
+
+    /// Looks up each value, and returns a set in which bit `i` is the answer for `values[i]`.
+    pub fn contains_many<'a>(&self, values: &[impl Copy + Into<Value<'a>>]) -> FixedBitSet {
+        Contains::contains_many(self, values)
     }
 
     /// Returns the bytes that Guava's `writeTo` would write for this filter.
@@ -178,6 +193,11 @@ impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for GuavaFilter {
     fn contains(&self, key: &K) -> bool {
         self.contains(*key)
     }
+
+    fn contains_many_into(&self, keys: &[K], found: &mut FixedBitSet) {
+        let positions = |&value: &K| value.into().positions(self.hashes, self.bits());
+        self.bits.contains_each(keys, positions, found);
+    }
 }
 
 impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for GuavaFilter {
@@ -185,5 +205,9 @@ impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for GuavaFilter {
 
     fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
         Ok(self.insert(*key))
+    }
+
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible> {
+        Ok(self.insert_many(keys))
     }
 }

@@ -93,12 +93,12 @@ Examples:
 }
 
 /// What the command can ask of a filter of any kind.
-trait Readable: Statistics + for<'k> Contains<&'k [u8]> {}
+trait Readable: Statistics + Sync + for<'k> Contains<&'k [u8]> {}
 
-impl<F: Statistics + for<'k> Contains<&'k [u8]>> Readable for F {}
+impl<F: Statistics + Sync + for<'k> Contains<&'k [u8]>> Readable for F {}
 
 /// A filter that the command can add lines to and save.
-trait Writable: Statistics + Save + for<'k> Insert<&'k [u8]> {
+trait Writable: Statistics + Save + Send + for<'k> Insert<&'k [u8]> {
     /// Fails if the filter would no longer keep its promise.
     fn check_promise(&self) -> Result<()> {
         Ok(())
@@ -166,7 +166,9 @@ fn add_and_save(
     input: &KeyInput,
     destination: &Destination,
 ) -> Result<()> {
-    let lines = input.read(|keys| Ok(filter.try_insert_many(keys.keys).map(drop)?))?;
+    let lines = input
+        .reader()
+        .read(input.paths(), |keys| anyhow::Ok(filter.try_insert_many(keys.keys).map(drop)?))?;
     save(&filter, destination, &format!("{lines} lines"))
 }
 
@@ -200,14 +202,15 @@ fn merge(paths: &[PathBuf]) -> Result<BloomFilter> {
 }
 
 fn check(filter: &dyn Readable, absent: bool, input: &KeyInput) -> Result<ExitCode> {
-    let (mut output, mut wanted, mut printed) = (Output::new(), FixedBitSet::new(), 0);
-    let total = input.read(|keys| {
-        filter.contains_many_into(keys.keys, &mut wanted);
+    let look_up = |keys: &[&[u8]], wanted: &mut FixedBitSet| {
+        filter.contains_many_into(keys, wanted);
         if absent {
             wanted.toggle_range(..);
         }
-        printed += output.pass_keys(&keys, wanted.ones())?;
-        Ok(())
+    };
+    let (mut output, mut printed) = (Output::new(), 0);
+    let total = input.reader().read_prepared(input.paths(), look_up, |keys, wanted| {
+        output.pass_keys(&keys, wanted).map(|lines| printed += lines)
     })?;
     status::summary(&format!(
         "{total} lines: {printed} {}",

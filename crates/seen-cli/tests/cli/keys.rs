@@ -23,6 +23,32 @@ fn uniq_prints_first_occurrences_as_they_came() {
 }
 
 #[test]
+fn threads_keep_the_order_and_the_line_numbers_of_a_large_file() {
+    let shell = Shell::new();
+    let threads = "export RAYON_NUM_THREADS=4;";
+    // Lines of every length put ends at every place in a chunk, and one is longer than a block.
+    let line =
+        |i: usize| format!("{}{i}\n", "東".repeat(if i == 30_000 { 200_000 } else { i % 50 }));
+    let once = String::from_iter((0..60_000).map(line));
+    shell.write("once", &once);
+    shell.write("wide", utf_16(&once.repeat(2)));
+    shell.ok("cat once once > twice && seen filter build -o f twice");
+    for script in
+        ["seen uniq --rate 1e-9 twice", "seen uniq --rate 1e-9 < wide", "seen filter check f once"]
+    {
+        shell.prints(&format!("{threads} {script} | cmp - once"), "");
+    }
+    let refused = format!("{threads} seen uniq --rate 1e-9 --max-record-size 100kB twice > before");
+    shell.fails(&refused, "line 30001: the record is longer");
+    assert!(once.as_bytes().starts_with(&shell.read("before")));
+
+    let mut damaged = utf_16(&once);
+    damaged.extend([0x00, 0xd8, b'\n', 0]);
+    shell.write("damaged", damaged);
+    shell.fails(&format!("{threads} seen filter check f damaged > /dev/null"), "line 60001");
+}
+
+#[test]
 fn uniq_needs_a_rate() {
     let shell = Shell::new();
     shell.fails("seen uniq", "--rate 1e-9");

@@ -39,6 +39,15 @@ impl Default for AlignedLines {
     }
 }
 
+impl Clone for AlignedLines {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.grow(self.len).expect("out of memory");
+        copy.lines_mut().copy_from_slice(self.lines());
+        copy
+    }
+}
+
 impl AlignedLines {
     /// Appends zeroes until there are `len` lines, or returns `None` if there is no room.
     ///

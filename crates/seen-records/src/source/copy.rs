@@ -30,8 +30,8 @@ impl StreamCopy {
     /// Returns the stream that `open` gives the first time, and its copy from then on.
     pub fn open(
         &self,
-        open: impl FnOnce() -> io::Result<Box<dyn Read>>,
-    ) -> io::Result<Box<dyn Read>> {
+        open: impl FnOnce() -> io::Result<Box<dyn Read + Send>>,
+    ) -> io::Result<Box<dyn Read + Send>> {
         let mut state = self.state();
         let stream = match std::mem::replace(&mut state.has_been_opened, true) {
             true => state.bytes.rewind().map(|()| None)?,
@@ -42,7 +42,7 @@ impl StreamCopy {
 }
 
 struct Reading {
-    stream: Option<Box<dyn Read>>,
+    stream: Option<Box<dyn Read + Send>>,
     copy: StreamCopy,
 }
 

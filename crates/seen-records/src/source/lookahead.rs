@@ -1,12 +1,13 @@
 //! A buffer that shows all that has arrived of a stream, and waits for more only when asked.
 
 use std::io::{self, BufRead, ErrorKind, Read};
+use std::ops::Range;
 
 const MOST_READ_AT_ONCE: usize = 1 << 18;
 
 /// A buffered stream whose buffer grows until its bytes are consumed.
 pub(crate) struct Lookahead {
-    stream: Box<dyn Read>,
+    stream: Box<dyn Read + Send>,
     buffer: Vec<u8>,
     /// The bytes from `start` to `end` of the buffer have arrived and are not yet consumed.
     start: usize,
@@ -15,7 +16,7 @@ pub(crate) struct Lookahead {
 }
 
 impl Lookahead {
-    pub fn new(stream: impl Read + 'static) -> Self {
+    pub fn new(stream: impl Read + Send + 'static) -> Self {
         Self { stream: Box::new(stream), buffer: Vec::new(), start: 0, end: 0, has_ended: false }
     }
 
@@ -45,6 +46,16 @@ impl Lookahead {
             }
         }
         Ok(false)
+    }
+
+    /// Consumes `len` bytes by trading buffers with the caller, and returns where they lie in `taken`.
+    pub fn take_buffer(&mut self, len: usize, taken: &mut Vec<u8>) -> Range<usize> {
+        std::mem::swap(&mut self.buffer, taken);
+        let (consumed, rest) = (self.start..self.start + len, &taken[self.start + len..self.end]);
+        self.buffer.resize(self.buffer.len().max(rest.len()), 0);
+        self.buffer[..rest.len()].copy_from_slice(rest);
+        (self.start, self.end) = (0, rest.len());
+        consumed
     }
 
     /// Reads on until the stream ends or what has arrived is enough, and returns that.

@@ -77,9 +77,9 @@ impl Source {
         counter: &ByteCounter,
         copy: Option<&StreamCopy>,
     ) -> Result<Self, Problem> {
-        let open = || -> io::Result<Box<dyn Read>> {
+        let open = || -> io::Result<Box<dyn Read + Send>> {
             Ok(if is_standard_input(path) {
-                Box::new(io::stdin().lock())
+                Box::new(io::stdin())
             } else {
                 Box::new(File::open(path)?)
             })
@@ -122,6 +122,15 @@ impl Source {
         let source = Self::open(path, declared, counter, copy)?;
         require(!source.is_parquet, Problem::ParquetAsText).map(|()| source)
     }
+}
+
+/// Returns an input's length, if it is a regular file or standard input was redirected from one.
+pub fn file_len(path: &Path) -> Option<u64> {
+    let file = match is_standard_input(path) {
+        true => same_file::Handle::stdin().ok()?.as_file().metadata(),
+        false => path.metadata(),
+    };
+    file.ok().filter(|file| file.is_file()).map(|file| file.len())
 }
 
 /// Returns what messages call an input.

@@ -1,4 +1,5 @@
-//! Hashing a token's spelling. These hashes are never stored, so they may change.
+//! Hashing a token's spelling. A store of `neardup` keeps sketches made of these hashes, so a change
+//! needs a new version of those.
 
 use hashkit::KeyHasher;
 

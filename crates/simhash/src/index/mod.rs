@@ -1,9 +1,11 @@
 //! An exact index of fingerprints by Hamming distance.
 
+mod pairs;
 mod plan;
 mod run;
 mod saved;
 mod scan;
+mod search;
 mod store;
 
 use std::fmt;

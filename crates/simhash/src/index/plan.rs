@@ -12,6 +12,11 @@ const MAX_KEY_BITS: u32 = 24;
 /// Finding a bucket costs as much as comparing this many words.
 const BUCKET_COST: f64 = 100.0;
 
+/// One unit of quota. Of t tables, step s reads the buckets of table s mod t whose keys differ from the
+/// query's in ⌊s / t⌋ bits. The steps from 0 to k so find everything within distance k.
+#[derive(Clone, Copy)]
+pub(super) struct Step(pub u32);
+
 /// The bits of a signature that are a table's key, counted from the most significant.
 #[derive(Clone, Copy)]
 pub(super) struct Block {
@@ -31,19 +36,16 @@ impl Block {
         (window >> (64 - self.bits)) as usize
     }
 
-    /// Visits each key that differs from `key` in fewer than `quota` bits.
-    pub fn near(self, key: usize, quota: u32, visit: &mut impl FnMut(usize)) {
-        if quota > 0 {
-            visit(key);
-        }
+    /// Visits each key that differs from `key` in exactly `flips` bits.
+    pub fn flip(self, key: usize, flips: u32, visit: &mut impl FnMut(usize)) {
+        let Some(further) = flips.checked_sub(1) else { return visit(key) };
         // Each further flip is of a lower bit than the last, so no key is visited twice.
-        let flippable_bits = if quota > 1 { self.bits } else { 0 };
-        for bit in 0..flippable_bits {
-            Self { bits: bit, ..self }.near(key ^ 1 << bit, quota - 1, visit);
+        for bit in further..self.bits {
+            Self { bits: bit, ..self }.flip(key ^ 1 << bit, further, visit);
         }
     }
 
-    /// Returns the number of keys that [`near`](Self::near) visits.
+    /// Returns the number of keys that differ from one in fewer than `quota` bits.
     pub fn count_near(self, quota: u32) -> f64 {
         // `ways` is the binomial coefficient C(bits, flips).
         let (mut count, mut ways) = (0.0, 1.0);

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 
 use super::run::{Entry, Run};
 use super::scan::Signature;
+use super::search::Search;
 use super::{Match, Pair};
 use crate::Fingerprint;
 
@@ -142,46 +143,37 @@ impl<const W: usize> Store<W> {
     pub fn within(&self, query: &Signature<W>, radius: u32) -> Vec<Match> {
         let mut matches = Vec::new();
         for run in self.all_runs() {
-            run.search(query, radius, |id, distance| {
+            let collect = |id, distance| {
                 matches.push(Match { distance, id });
                 radius
-            });
+            };
+            Search::new(run, query, radius, collect).at_once();
         }
         matches.sort_unstable();
         matches
     }
 
     /// Returns the `count` entries closest to `query`, closest first.
-    ///
-    /// The search widens while the tables help, and then becomes a scan with a bound that tightens.
     pub fn nearest(&self, query: &Signature<W>, count: usize) -> Vec<Match> {
-        let mut radius = self.radius;
-        loop {
-            if !self.runs.first().is_some_and(|run| run.tables_help(radius)) {
-                radius = self.bits;
-            }
-            let (mut best, mut bound) = (BinaryHeap::new(), radius);
-            for run in self.all_runs() {
-                run.search(query, bound, |id, distance| {
-                    let found = Match { distance, id };
-                    if best.len() < count {
-                        best.push(found);
-                    } else if let Some(mut worst) = best.peek_mut() {
-                        *worst = found.min(*worst);
-                    }
-                    if best.len() == count
-                        && let Some(worst) = best.peek()
-                    {
-                        bound = worst.distance;
-                    }
-                    bound
-                });
-            }
-            if best.len() == count || radius == self.bits {
-                return best.into_sorted_vec();
-            }
-            radius = (radius + radius / 2 + 1).min(self.bits);
+        let mut best = BinaryHeap::new();
+        // Once there are enough, only an entry that is as near as the worst can take its place.
+        let radius = |best: &BinaryHeap<Match>| match best.len() < count {
+            true => self.bits,
+            false => best.peek().map_or(0, |worst| worst.distance),
+        };
+        for run in self.all_runs() {
+            Search::new(run, query, radius(&best), |id, distance| {
+                let found = Match { distance, id };
+                if best.len() < count {
+                    best.push(found);
+                } else if let Some(mut worst) = best.peek_mut() {
+                    *worst = found.min(*worst);
+                }
+                radius(&best)
+            })
+            .outwards();
         }
+        best.into_sorted_vec()
     }
 
     /// Calls `visit` with each pair of entries within `radius`, until it returns false.

@@ -3,6 +3,7 @@
 #[cfg(boost)]
 mod boost;
 mod contenders;
+pub mod other_kinds;
 
 use anyhow::Result;
 use bloom::{BloomFilter, Plan};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use scalable_bloom::{FixedBitSet, ScalableBloomFilter};
-use seen_records::{Format, is_blank};
+use seen_records::{Format, file_len, is_blank};
 
 use crate::files::{self, Destination};
 use crate::input::{self, Paths, RecordInput};
@@ -54,7 +54,7 @@ fn first_capacity(options: &Options) -> u64 {
     const SHORT_LINE_BYTES: u64 = 32;
     /// This takes about 100 MB, which is all that a large file of few distinct lines can waste.
     const MOST: u64 = 16_000_000;
-    let bytes = options.paths.inputs.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
+    let bytes = options.paths.inputs.iter().filter_map(|path| file_len(path));
     match options.state.is_some() || options.input.has_fields() {
         true => FIRST_CAPACITY,
         false => (bytes.sum::<u64>() / SHORT_LINE_BYTES).clamp(FIRST_CAPACITY, MOST),
@@ -85,7 +85,7 @@ fn print_new_lines(options: &Options, keeper: &Keeper) -> Result<String> {
     let total = options.input.key_reader(options.null).read(&options.paths.inputs, |keys| {
         keeper.step(|filter| {
             filter.insert_many_into(keys.keys, &mut new)?;
-            printed += output.pass_keys(&keys, new.ones())?;
+            printed += output.pass_keys(&keys, &new)?;
             Ok(())
         })
     })?;

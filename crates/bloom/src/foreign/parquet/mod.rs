@@ -11,16 +11,21 @@
 //! # Ok::<(), bloom::Error>(())
 //! ```
 
+mod header;
+
 use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::fmt;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, Simd, dispatch};
+use seen_core::memory::{AlignedLines, prefetch};
 use twox_hash::XxHash64;
 
-use crate::blocked::kernel::best_level;
+use crate::batch::{pipeline, reset};
+use crate::blocked::kernel::{best_level, call_kernel};
+use crate::blocked::line::{HalfLine, PlainHalf, from_words, halves, halves_mut};
 use crate::math::{Promise, bisect, collision_chance, lanes};
-use crate::{Contains, Error, FormatError, Insert};
+use crate::{Contains, Error, FixedBitSet, Insert};
 
 /// A block of the filter. A value sets one bit in each of its eight words.
 type Block = [u32; 8];
@@ -37,13 +42,6 @@ const LOWEST_RATE: f64 = 1e-6;
 const SALTS: Block = [
     0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31,
 ];
-/// The header's first byte, which in Thrift's compact protocol announces field 1, an i32.
-const LENGTH_FIELD: u8 = 0x15;
-/// The header after its length. Three unions are each set to their first member (split blocks,
-/// XXH64, uncompressed), and a zero ends the header.
-const HEADER_END: [u8; 13] = [0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0];
-/// The bit of a varint's byte that says that another byte follows.
-const VARINT_CONTINUES: u8 = 0x80;
 
 /// A value of one of Parquet's physical types.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +61,7 @@ pub enum Value<'a> {
 super::values_from!(Value: i32 => Int32, i64 => Int64, f32 => Float, f64 => Double);
 
 impl Value<'_> {
-    #[inline]
+    #[inline(always)]
     fn hash(self) -> u64 {
         match self {
             Self::Int32(value) => XxHash64::oneshot(0, &value.to_le_bytes()),
@@ -76,9 +74,12 @@ impl Value<'_> {
 }
 
 /// A column chunk's filter.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct ParquetFilter {
-    blocks: Vec<Block>,
+    /// Each holds two blocks, so that none lies across two cache lines.
+    lines: AlignedLines,
+    blocks: usize,
+    level: Level,
 }
 
 impl ParquetFilter {
@@ -109,52 +110,83 @@ impl ParquetFilter {
         let blocks = bytes / BLOCK_BYTES as u64;
         let valid = bytes.is_multiple_of(BLOCK_BYTES as u64) && (1..=MAX_BLOCKS).contains(&blocks);
         Error::check(valid, "size in bytes", "a positive multiple of 32 below 2 GiB", bytes)?;
-        let blocks =
-            seen_core::memory::try_zeroed(blocks as usize).ok_or(Error::OutOfMemory(bytes))?;
-        Ok(Self { blocks })
+        let mut lines = AlignedLines::default();
+        lines.grow(blocks.div_ceil(2) as usize).ok_or(Error::OutOfMemory(bytes))?;
+        Ok(Self { lines, blocks: blocks as usize, level: best_level() })
     }
 
     /// Returns the size of the filter's bits.
     pub fn size_in_bytes(&self) -> u64 {
-        (self.blocks.len() * BLOCK_BYTES) as u64
+        (self.blocks * BLOCK_BYTES) as u64
     }
 
     /// Adds a value, and returns whether it was surely not there yet.
-    #[inline]
+    #[inline(always)]
     pub fn insert<'a>(&mut self, value: impl Into<Value<'a>>) -> bool {
-        let hash = value.into().hash();
-        let index = self.block_index(hash);
-        let block = &mut self.blocks[index];
-        dispatch!(best_level(), _ => {
-            let (before, mask) = (*block, mask(hash));
-            *block = core::array::from_fn(|i| before[i] | mask[i]);
-            !covers(&before, mask)
-        })
+        let (hash, level) = (value.into().hash(), self.level);
+        let block = self.block_mut(hash);
+        call_kernel!(level, _simd => add(block, hash))
     }
 
     /// Returns true for every value that was inserted, and for others at the false-positive rate.
-    #[inline]
+    #[inline(always)]
     pub fn contains<'a>(&self, value: impl Into<Value<'a>>) -> bool {
         let hash = value.into().hash();
-        let block = &self.blocks[self.block_index(hash)];
-        dispatch!(best_level(), _ => covers(block, mask(hash)))
+        let block = self.block(hash);
+        call_kernel!(self.level, _simd => covers(block.load(), mask(hash)))
+    }
+
+    /// Inserts the values in order, and returns how many were new.
+    pub fn insert_many<'a>(&mut self, values: &[impl Copy + Into<Value<'a>>]) -> usize {
+        let mut count = 0;
+        dispatch!(self.level, _ => pipeline(
+            self,
+            values,
+            #[inline(always)] |filter, &value| filter.hash_and_prefetch(value.into()),
+            #[inline(always)] |filter, hash| add(filter.block_mut(hash), hash),
+            |_, new| count += new.count(),
+        ));
+        count
+    }
+
+    /// Looks up each value, and returns a set in which bit `i` is the answer for `values[i]`.
+    pub fn contains_many<'a>(&self, values: &[impl Copy + Into<Value<'a>>]) -> FixedBitSet {
+        Contains::contains_many(self, values)
+    }
+
+    #[inline(always)]
+    fn hash_and_prefetch(&self, value: Value<'_>) -> u64 {
+        let hash = value.hash();
+        prefetch(self.block(hash));
+        hash
+    }
+
+    #[inline(always)]
+    fn block(&self, hash: u64) -> &PlainHalf {
+        &halves(self.lines.lines())[self.block_index(hash)]
+    }
+
+    #[inline(always)]
+    fn block_mut(&mut self, hash: u64) -> &mut PlainHalf {
+        let index = self.block_index(hash);
+        &mut halves_mut(self.lines.lines_mut())[index]
     }
 
     /// Returns the index of a value's block.
     ///
     /// The hash's high half is read as a fraction of 2^32, and scaled to the number of blocks.
-    #[inline]
+    #[inline(always)]
     fn block_index(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.blocks.len() as u64) >> 32) as usize
+        (((hash >> 32) * self.blocks as u64) >> 32) as usize
+    }
+
+    fn block_bytes(&self) -> &[u8] {
+        halves(self.lines.lines())[..self.blocks].as_flattened()
     }
 
     /// Returns the Thrift header and the blocks, as they lie in a Parquet file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = alloc::vec![LENGTH_FIELD];
-        write_varint(zigzag(self.size_in_bytes()), &mut bytes);
-        bytes.extend(HEADER_END);
-        bytes.extend(self.blocks.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
-        bytes
+        [&header::write(self.size_in_bytes()), self.block_bytes()].concat()
     }
 
     /// Opens the header and the blocks at the front of `bytes`, which may run on, since a file need
@@ -163,22 +195,9 @@ impl ParquetFilter {
     /// # Errors
     /// Fails if the header names another algorithm, hash or compression, or the bytes end early.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let bad_header = || {
-            FormatError::Invalid("Parquet filter header (only split blocks with XXH64 are current)")
-        };
-        let rest = bytes.strip_prefix(&[LENGTH_FIELD]).ok_or_else(bad_header)?;
-        let (encoded_len, rest) = read_varint(rest).ok_or_else(bad_header)?;
-        let body = rest.strip_prefix(&HEADER_END).ok_or_else(bad_header)?;
-        let len = encoded_len / 2;
-        FormatError::check(encoded_len == zigzag(len), "length in the Parquet filter header")?;
-        if (body.len() as u64) < len {
-            return Err(FormatError::Truncated.into());
-        }
-
-        let mut filter = Self::with_size_in_bytes(len)?;
-        for (word, bytes) in filter.blocks.as_flattened_mut().iter_mut().zip(body.as_chunks().0) {
-            *word = u32::from_le_bytes(*bytes);
-        }
+        let blocks = header::blocks_behind(bytes)?;
+        let mut filter = Self::with_size_in_bytes(blocks.len() as u64)?;
+        filter.lines.lines_mut().as_flattened_mut()[..blocks.len()].copy_from_slice(blocks);
         Ok(filter)
     }
 }
@@ -191,32 +210,6 @@ fn fewest_blocks(capacity: u64, rate: f64, most: u64) -> Result<u64, Error> {
     };
     let blocks = bisect(most, |blocks| expected(blocks) <= rate);
     blocks.filter(|_| rate >= LOWEST_RATE).ok_or(promise.unattainable())
-}
-
-/// Returns the zigzag code of a length, which is how Thrift writes a signed integer.
-///
-/// Zigzag counts 0, −1, 1, −2, 2 and so on, so a number that is not negative is doubled.
-#[inline(always)]
-fn zigzag(len: u64) -> u64 {
-    len << 1
-}
-
-/// Appends a varint, which holds seven bits in each byte, lowest first.
-fn write_varint(mut value: u64, bytes: &mut Vec<u8>) {
-    while value >= u64::from(VARINT_CONTINUES) {
-        bytes.push(value as u8 | VARINT_CONTINUES);
-        value >>= 7;
-    }
-    bytes.push(value as u8);
-}
-
-/// Returns the varint at the start of `bytes` and what follows it, or `None` if it does not end
-/// within the five bytes that an i32 may take.
-fn read_varint(bytes: &[u8]) -> Option<(u64, &[u8])> {
-    let last = bytes.iter().take(5).position(|byte| byte & VARINT_CONTINUES == 0)?;
-    let (varint, rest) = bytes.split_at(last + 1);
-    let digits = varint.iter().map(|byte| u64::from(byte & !VARINT_CONTINUES));
-    Some((digits.rfold(0, |value, digit| value << 7 | digit), rest))
 }
 
 /// Returns a value's bit in each word of its block.
@@ -232,9 +225,25 @@ fn mask(hash: u64) -> Block {
 
 /// Returns whether all the bits of `mask` are set in `block`. It has no branch, so it vectorises.
 #[inline(always)]
-fn covers(block: &Block, mask: Block) -> bool {
+fn covers(block: Block, mask: Block) -> bool {
     (0..mask.len()).fold(0, |missing, i| missing | (mask[i] & !block[i])) == 0
 }
+
+/// Sets a value's bits in its block, and returns whether any was clear.
+#[inline(always)]
+fn add(block: &mut PlainHalf, hash: u64) -> bool {
+    let (before, mask) = (block.load(), mask(hash));
+    *block = from_words(core::array::from_fn(|i| before[i] | mask[i]));
+    !covers(before, mask)
+}
+
+impl PartialEq for ParquetFilter {
+    fn eq(&self, other: &Self) -> bool {
+        self.block_bytes() == other.block_bytes()
+    }
+}
+
+impl Eq for ParquetFilter {}
 
 impl fmt::Debug for ParquetFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -246,6 +255,17 @@ impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for ParquetFilter {
     fn contains(&self, key: &K) -> bool {
         self.contains(*key)
     }
+
+    fn contains_many_into(&self, keys: &[K], found: &mut FixedBitSet) {
+        reset(found, keys);
+        dispatch!(self.level, _ => pipeline(
+            &mut (),
+            keys,
+            #[inline(always)] |(), &value| self.hash_and_prefetch(value.into()),
+            #[inline(always)] |(), hash| covers(self.block(hash).load(), mask(hash)),
+            |start, answers| answers.record(start, found),
+        ));
+    }
 }
 
 impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for ParquetFilter {
@@ -253,5 +273,9 @@ impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for ParquetFilter {
 
     fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
         Ok(self.insert(*key))
+    }
+
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible> {
+        Ok(self.insert_many(keys))
     }
 }
