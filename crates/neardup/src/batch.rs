@@ -27,6 +27,10 @@ impl Batch {
 
     /// Appends a text.
     pub fn push(&mut self, text: &str) {
+        if self.joined.capacity() - self.joined.len() < text.len() {
+            self.joined.reserve(text.len());
+            seen_core::memory::advise_growth(self.joined.as_ptr(), self.joined.capacity());
+        }
         self.joined.push_str(text);
         self.ends.push(self.joined.len());
     }

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::{Level, dispatch};
 use hashbrown::HashTable;
 use seen_core::memory::{self, prefetch};
 use seen_core::parallel;
@@ -205,7 +206,7 @@ impl<'a> Corpus<'a> {
             }
         };
         let mut pairer = Pairer::new(table, Screen::new(self.setting), self.effort);
-        for (place, &(key, rank)) in sorted.iter().enumerate() {
+        dispatch!(Level::new(), _ => for (place, &(key, rank)) in sorted.iter().enumerate() {
             if let Some((_, later)) = sorted.get(place + AHEAD) {
                 prefetch(&self.signatures[later.index()]);
             }
@@ -216,7 +217,7 @@ impl<'a> Corpus<'a> {
                 prefetch(&shortlists[record.index()]);
                 offers.push((record, candidate));
             });
-        }
+        });
         deliver(&mut offers);
     }
 

@@ -2,7 +2,7 @@
 
 use bloom::batch::{self, Answers, GROUP, refuse_bytes, reset};
 use bloom::storage::Storage;
-use bloom::{Contains, FixedBitSet, Key};
+use bloom::{Contains, FixedBitSet, Key, part};
 
 use crate::{GrowthError, ScalableBloomFilter, ScalableFilter, stages};
 
@@ -15,6 +15,9 @@ impl<S: Storage> ScalableFilter<S> {
     /// Looks up each key, and makes bit `i` of `found` the answer for `keys[i]`. The memory of
     /// `found` is reused.
     pub fn contains_many_into<K: Key>(&self, keys: &[K], found: &mut FixedBitSet) {
+        if let [only] = &self.stages[..] {
+            return only.contains_many_into(keys, found);
+        }
         reset(found, keys);
         for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
             stages::contains_group(&self.stages, keys, self.wide).record(start, found);
@@ -74,6 +77,15 @@ impl ScalableBloomFilter {
         keys: &[K],
         mut report: impl FnMut(usize, Answers),
     ) -> Result<(), GrowthError> {
+        if let [only] = &mut self.stages[..]
+            && self.room >= keys.len() as u64
+        {
+            part::insert_each(only, keys, |start, new| {
+                self.room -= new.count() as u64;
+                report(start, new);
+            });
+            return Ok(());
+        }
         for (start, keys) in (0..).step_by(GROUP).zip(keys.chunks(GROUP)) {
             if self.room >= keys.len() as u64 {
                 let new = stages::insert_group(&mut self.stages, keys, self.wide);

@@ -9,7 +9,7 @@
 //! All the stages in a slice have the same hasher, and there are at most 64.
 
 use bloom::batch::{Answers, GROUP};
-use bloom::part::{self, FirstMask};
+use bloom::part::{self, FirstMask, Screen};
 use bloom::storage::Storage;
 use bloom::{BlockedFilter, BloomFilter, Hashed, Key};
 use fearless_simd::{Simd, dispatch};
@@ -55,7 +55,7 @@ fn any_contains<S: Storage>(simd: impl Simd, stages: &[BlockedFilter<S>], hash: 
     // Bit i says that stage i passed. No branch depends on a line, so all are fetched at once.
     let mut passed = 0u64;
     for stage in stages.iter().rev() {
-        passed = 2 * passed + u64::from(part::may_contain(stage, hash, mask));
+        passed = 2 * passed + u64::from(Screen::new(stage).passes(hash, mask));
     }
     while passed != 0 {
         let newest = passed.ilog2();
@@ -108,22 +108,23 @@ pub(crate) fn contains_hashes<'a, S: Storage + 'a>(
     let (mut stages, mut found) = (stages.into_iter().peekable(), Answers::default());
     let Some(&first) = stages.peek() else { return found };
     dispatch!(part::level(first), simd => {
-        let mut masks = [FirstMask::empty(simd); GROUP];
+        let (mut masks, first_screen) = ([FirstMask::empty(simd); GROUP], Screen::new(first));
         for (mask, &hash) in masks.iter_mut().zip(hashes) {
             *mask = FirstMask::new(simd, hash);
-            part::prefetch_first_line(first, hash);
+            first_screen.prefetch(hash);
         }
         let (mut before, mut passed_before) = (first, Answers::default());
         // One round more than there are stages finishes the last one's keys.
         loop {
             let (current, mut passed) = (stages.next(), Answers::default());
             if let Some(stage) = current {
-                let next = stages.peek().copied().unwrap_or(stage);
+                let screen = Screen::new(stage);
+                let next = Screen::new(stages.peek().copied().unwrap_or(stage));
                 for (&hash, &mask) in hashes.iter().zip(&masks).rev() {
-                    part::prefetch_first_line(next, hash);
-                    passed.push_front(part::may_contain(stage, hash, mask));
+                    next.prefetch(hash);
+                    passed.push_front(screen.passes(hash, mask));
                 }
-                if part::is_settled_by_screening(stage) {
+                if screen.is_final() {
                     found |= core::mem::take(&mut passed);
                 }
                 for key in passed.yeses() {

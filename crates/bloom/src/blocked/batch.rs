@@ -189,7 +189,7 @@ impl<S: Storage> BlockedFilter<S> {
     #[inline(always)]
     pub(super) fn hash_and_prefetch(&self, key: &impl Key) -> Hashed {
         let hash = self.hash(key);
-        self.prefetch(hash, self.plan.layout.sections);
+        self.prefetch(hash);
         hash
     }
 }
@@ -219,7 +219,7 @@ impl BloomFilter {
     }
 
     /// Inserts the keys in order. `report` gets each group's first index, and which keys were new.
-    fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, Answers)) {
+    pub(super) fn insert_each<K: Key>(&mut self, keys: &[K], report: impl FnMut(usize, Answers)) {
         let (lines, layout) = (self.storage.0.lines_mut(), self.plan.layout);
         match self.path {
             Path::OneLine => {

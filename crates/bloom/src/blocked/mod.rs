@@ -181,11 +181,11 @@ impl<S: Storage> BlockedFilter<S> {
         found
     }
 
-    /// Starts to fetch the key's lines in the first `sections` sections.
+    /// Starts to fetch all the key's lines.
     #[inline(always)]
-    fn prefetch(&self, hash: Hashed, sections: u8) {
+    fn prefetch(&self, hash: Hashed) {
         let lines = self.storage.lines().as_ptr();
-        for section in 0..sections {
+        for section in 0..self.plan.layout.sections {
             prefetch(lines.wrapping_add(self.plan.layout.probe(hash, section).line));
         }
     }

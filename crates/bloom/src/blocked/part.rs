@@ -14,16 +14,19 @@
 //! let hash = KeyHasher::DEFAULT.hash_to_width("apple", true);
 //! let found = dispatch!(part::level(&days[0]), simd => {
 //!     let mask = part::FirstMask::new(simd, hash);
-//!     days.iter().any(|day| part::may_contain(day, hash, mask) && part::contains(simd, day, hash))
+//!     days.iter().any(|day| part::Screen::new(day).passes(hash, mask) && part::contains(simd, day, hash))
 //! });
 //! assert!(found);
 //! # Ok::<(), bloom::Error>(())
 //! ```
 
+use core::fmt;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x8};
-use hashkit::{Hashed, KeyHasher};
+use hashkit::{Hashed, Key, KeyHasher};
 use seen_core::envelope::{Body, Reader};
+use seen_core::memory::prefetch;
 
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
 pub use super::claim::one_at_a_time;
@@ -36,6 +39,7 @@ use super::storage::{Lines, Live};
 use super::storage::{Owned, Storage};
 use super::{BlockedFilter, BloomFilter, BloomView, Plan};
 use crate::Error;
+use crate::batch::Answers;
 
 /// Plans as [`Plan::new`] does, within `allowance` times the textbook size rather than 1.1 times.
 ///
@@ -69,23 +73,51 @@ impl<V: Simd> FirstMask<V> {
     }
 }
 
-/// Screens a key by its first line alone, which rules out all but a few percent of absent keys.
-///
-/// A part that uses fewer than eight lanes passes every key.
-#[inline(always)]
-pub fn may_contain<S: Storage, V: Simd>(
-    part: &BlockedFilter<S>,
-    hash: Hashed,
-    mask: FirstMask<V>,
-) -> bool {
-    let layout = part.plan.layout;
-    layout.shape != ALL_LANES || covers(&part.storage.lines()[layout.probe(hash, 0).line], mask.0)
+/// The first section of a part, which rules out all but a few percent of absent keys.
+pub struct Screen<'a, S: Storage> {
+    lines: &'a [S::Line],
+    /// A part that uses fewer than eight lanes has other masks, and so passes every key.
+    passes_all: bool,
+    is_whole_part: bool,
 }
 
-/// Returns whether [`may_contain`] already gives the answer of [`contains`] for this part.
-#[inline(always)]
-pub fn is_settled_by_screening<S: Storage>(part: &BlockedFilter<S>) -> bool {
-    part.plan.layout.sections == 1 && part.plan.layout.shape == ALL_LANES
+impl<'a, S: Storage> Screen<'a, S> {
+    /// Returns a part's screen.
+    #[inline(always)]
+    pub fn new(part: &'a BlockedFilter<S>) -> Self {
+        let Layout { section_lines, sections, shape, .. } = part.plan.layout;
+        let lines = &part.storage.lines()[..section_lines as usize];
+        Self { lines, passes_all: shape != ALL_LANES, is_whole_part: sections == 1 }
+    }
+
+    /// Returns whether the part may hold a key.
+    #[inline(always)]
+    pub fn passes<V: Simd>(&self, hash: Hashed, mask: FirstMask<V>) -> bool {
+        self.passes_all | covers(&self.lines[self.line(hash)], mask.0)
+    }
+
+    /// Returns whether [`passes`](Self::passes) already gives the answer of [`contains`].
+    #[inline(always)]
+    pub fn is_final(&self) -> bool {
+        self.is_whole_part && !self.passes_all
+    }
+
+    /// Starts to fetch the line that [`passes`](Self::passes) reads.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: Hashed) {
+        prefetch(self.lines.as_ptr().wrapping_add(self.line(hash)));
+    }
+
+    #[inline(always)]
+    fn line(&self, hash: Hashed) -> usize {
+        Layout::one_line(self.lines.len()).probe(hash, 0).line
+    }
+}
+
+impl<S: Storage> fmt::Debug for Screen<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Screen").field("lines", &self.lines.len()).finish_non_exhaustive()
+    }
 }
 
 /// Returns whether all of a key's bits are set.
@@ -98,6 +130,12 @@ pub fn contains<S: Storage>(simd: impl Simd, part: &BlockedFilter<S>, hash: Hash
 #[inline(always)]
 pub fn insert(simd: impl Simd, part: &mut BloomFilter, hash: Hashed) -> bool {
     part.set_bits(simd, hash)
+}
+
+/// Inserts keys in order, hashing them itself. `report` gets each group's first index, and which of its
+/// keys were new.
+pub fn insert_each<K: Key>(part: &mut BloomFilter, keys: &[K], report: impl FnMut(usize, Answers)) {
+    part.insert_each(keys, report);
 }
 
 /// Sets a key's bits in a part that threads share, and returns whether any was clear.
@@ -119,16 +157,10 @@ pub fn holds_more_than<S: Storage>(part: &BlockedFilter<S>, keys: u64) -> bool {
     part.holds_more_than(keys)
 }
 
-/// Starts to fetch the line that [`may_contain`] reads.
-#[inline(always)]
-pub fn prefetch_first_line<S: Storage>(part: &BlockedFilter<S>, hash: Hashed) {
-    part.prefetch(hash, 1);
-}
-
 /// Starts to fetch all of a key's lines.
 #[inline(always)]
 pub fn prefetch_lines<S: Storage>(part: &BlockedFilter<S>, hash: Hashed) {
-    part.prefetch(hash, part.plan.layout.sections);
+    part.prefetch(hash);
 }
 
 /// Returns the parameters that a part adds to the header of a file.

@@ -127,8 +127,11 @@ fn anchors(texts: [&[Token]; 2]) -> Vec<[usize; 2]> {
     const SAMPLING: u64 = 4;
 
     let sampled_runs = |side: usize| {
-        let hash =
-            |run: &[Token]| run.iter().fold(0, |hash, token| hashkit::mix(hash) ^ token.to_bits());
+        // Tokens are well mixed already, so a run only has to depend on their order.
+        let hash = |run: &[Token]| {
+            run.iter()
+                .fold(0, |hash: u64, token| hash.rotate_left(17).wrapping_add(token.to_bits()))
+        };
         texts[side]
             .windows(ANCHOR_LEN)
             .map(hash)

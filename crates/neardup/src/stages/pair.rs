@@ -104,9 +104,13 @@ impl<R: Clone + Ord, S: Likened> Pairer<R, S> {
         {
             waiting.clear();
         }
-        let mut better_before = 0;
-        for index in (0..waiting.len()).rev() {
-            let Waiting { entry: earlier, better_after } = &mut waiting[index];
+        // Which of two ranks is better cannot be predicted, so neither loop branches on it.
+        let (mut better_before, mut first_met) = (0, waiting.len());
+        // No record beyond the last of the better ones is worse than this one: it would have left the
+        // list when those came after it.
+        while better_before < neighbours && first_met > 0 {
+            first_met -= 1;
+            let Waiting { entry: earlier, better_after } = &mut waiting[first_met];
             if let Some(likeness) =
                 screen.neighbours(table, [earlier.key, entry.key], [&earlier.sketch, &entry.sketch])
             {
@@ -114,20 +118,17 @@ impl<R: Clone + Ord, S: Likened> Pairer<R, S> {
                     (min(&earlier.rank, &entry.rank), max(&earlier.rank, &entry.rank));
                 emit(worse.clone(), Candidate { likeness, rank: better.clone() });
             }
-            if earlier.rank < entry.rank {
-                better_before += 1;
-                if better_before == neighbours {
-                    // No record further back is worse than this one: it would have left the list
-                    // when these better ones came after it.
-                    break;
-                }
-            } else {
-                *better_after += 1;
-                if *better_after == neighbours {
-                    waiting.remove(index);
-                }
-            }
+            let is_better = earlier.rank < entry.rank;
+            better_before += usize::from(is_better);
+            *better_after += usize::from(!is_better);
         }
+        let mut kept = first_met;
+        for index in first_met..waiting.len() {
+            let stays = waiting[index].better_after < neighbours;
+            waiting.swap(kept, index);
+            kept += usize::from(stays);
+        }
+        waiting.truncate(kept);
         if waiting.len() == MOST_WAITING_PER_NEIGHBOUR * neighbours {
             // The list's start has the best ranks and its end the nearest keys, so both stay.
             waiting.remove(waiting.len() / 2);

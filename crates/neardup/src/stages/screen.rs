@@ -65,7 +65,7 @@ impl Screen {
     }
 
     /// Returns the likeness of two neighbours in a table, if they pass.
-    #[inline]
+    #[inline(always)]
     pub fn neighbours<S: Likened>(
         self,
         table: Table,
@@ -91,7 +91,7 @@ impl Screen {
         self.likeness_despite(0, records)
     }
 
-    #[inline]
+    #[inline(always)]
     fn likeness_despite<S: Likened>(self, handicap: u8, records: [&S; 2]) -> Option<Likeness> {
         let [a, b] = records.map(S::signature);
         let agreement = a.agreement(b);

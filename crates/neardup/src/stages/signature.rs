@@ -65,7 +65,7 @@ impl Signature {
     }
 
     /// Returns in how many min-hashes two signatures agree.
-    #[inline]
+    #[inline(always)]
     pub fn agreement(&self, other: &Self) -> u8 {
         // Going over the whole line, and masking the end, compiles to a few vector instructions.
         let agrees =

@@ -115,21 +115,29 @@ impl Sketcher {
         self.shingles.extend(self.tokens.iter().map(|token| (token.to_bits() >> 32) as u32));
         self.prefixes.clear();
         self.prefixes.push(0);
-        self.prefixes.extend(self.tokens.iter().scan(0u64, |prefix, token| {
-            *prefix = prefix.wrapping_mul(BASE).wrapping_add(token.to_bits());
-            Some(*prefix)
+        let mut prefix = 0u64;
+        self.prefixes.extend(self.tokens.iter().map(|token| {
+            prefix = prefix.wrapping_mul(BASE).wrapping_add(token.to_bits());
+            prefix
         }));
-        for (end, prefix) in self.prefixes.iter().enumerate().skip(2) {
+        let (prefixes, recent, generation) =
+            (&self.prefixes[..], &mut *self.recent, self.generation);
+        let mut found = self.shingles.len();
+        self.shingles.resize(2 * found, 0);
+        let shingles = &mut self.shingles[..];
+        for (end, prefix) in prefixes.iter().enumerate().skip(2) {
             for (len, base_to_the_len) in RUNS {
-                let before = self.prefixes[end.saturating_sub(len)];
+                let before = prefixes[end.saturating_sub(len)];
                 let run = prefix.wrapping_sub(before.wrapping_mul(base_to_the_len));
-                let slot = &mut self.recent[(run >> (u64::BITS - RECENT_BITS)) as usize];
-                let stamped = run.wrapping_add(self.generation);
+                let slot = &mut recent[(run >> (u64::BITS - RECENT_BITS)) as usize];
+                let stamped = run.wrapping_add(generation);
                 if std::mem::replace(slot, stamped) != stamped {
-                    self.shingles.push((run >> 32) as u32);
+                    shingles[found] = (run >> 32) as u32;
+                    found += 1;
                     break;
                 }
             }
         }
+        self.shingles.truncate(found);
     }
 }

@@ -215,7 +215,7 @@ impl SharedScalableBloomFilter {
     /// Hashes a key, and starts to fetch its first line in every stage.
     fn hash_and_prefetch(&self, key: &impl Key) -> Hashed {
         let hash = self.hash(key);
-        self.stages().for_each(|stage| part::prefetch_first_line(&stage.filter, hash));
+        self.stages().for_each(|stage| part::Screen::new(&stage.filter).prefetch(hash));
         hash
     }
 

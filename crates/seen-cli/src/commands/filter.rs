@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bloom::{BloomFilter, Contains, FixedBitSet, Insert, Statistics};
 use scalable_bloom::ScalableBloomFilter;
 use seen_core::envelope::{self, Save};
+use seen_records::file_len;
 use seen_records::json::json;
 
 use crate::files::{self, Destination, Force, OutputKind};
@@ -153,6 +154,16 @@ impl AnyFilter {
     }
 }
 
+/// Returns how many keys the first stage of a growing filter should hold. Fewer stages are quicker, so
+/// it is sized for the files, as if their lines were long: the filter is saved, and should not be mostly empty.
+fn first_capacity(input: &KeyInput) -> u64 {
+    const LONG_LINE_BYTES: u64 = 128;
+    /// This takes about 20 MB, which is all that a large file of few distinct lines can waste.
+    const MOST: u64 = 8_000_000;
+    let bytes: u64 = input.paths().iter().filter_map(|path| file_len(path)).sum();
+    (bytes / LONG_LINE_BYTES).clamp(FIRST_CAPACITY, MOST)
+}
+
 fn add(path: &Path, input: &KeyInput) -> Result<()> {
     let destination = Destination::claim(path)?;
     match AnyFilter::read(path)? {
@@ -250,7 +261,7 @@ pub fn run(command: &Command) -> Result<ExitCode> {
     match command {
         Command::Build { output, rate, capacity, force, input } => {
             files::check_apart([output], input.paths())?;
-            let growing = ScalableBloomFilter::builder(*rate).first_capacity(FIRST_CAPACITY);
+            let growing = ScalableBloomFilter::builder(*rate).first_capacity(first_capacity(input));
             match *capacity {
                 Some(capacity) => add_and_save(
                     BloomFilter::new(capacity, *rate)?,

@@ -55,6 +55,11 @@ pub fn try_grow<T: bytemuck::Zeroable + Clone>(values: &mut Vec<T>, len: usize) 
     Some(())
 }
 
+/// Asks for huge pages behind `capacity` values from `start`. Call it when a large buffer has grown.
+pub fn advise_growth<T>(start: *const T, capacity: usize) {
+    prefer_huge_pages(core::ptr::slice_from_raw_parts(start, capacity));
+}
+
 /// Asks Linux for huge pages. With small ones, nearly every random read misses the TLB too.
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 #[expect(unsafe_code, reason = "two system calls")]

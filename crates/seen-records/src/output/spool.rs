@@ -39,6 +39,8 @@ impl Spool {
         }
         self.inputs[input].frame.footer.clone_from(&frame.footer);
         self.inputs[input].records.end += records.len();
+        self.bytes.reserve(records.iter().map(|record| record.raw.len()).sum());
+        seen_core::memory::advise_growth(self.bytes.as_ptr(), self.bytes.capacity());
         for record in records {
             self.bytes.extend_from_slice(&record.raw);
             self.ends.push(self.bytes.len());

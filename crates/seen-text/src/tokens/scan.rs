@@ -45,6 +45,22 @@ fn is_operator(punctuation: u8) -> bool {
     matches!(punctuation, b'#'..=b'&' | b'*' | b'+' | b'/' | b'<'..=b'>' | b'^' | b'|' | b'~')
 }
 
+/// Returns the bits at which more than [`hash::SHORT`] set bits in a row start.
+#[inline(always)]
+fn starts_of_long_runs(bits: u64) -> u64 {
+    const { assert!(hash::SHORT == 16) };
+    // Each shift doubles the length of the runs that are left, and the last adds one.
+    [1, 2, 4, 8, 1].into_iter().fold(bits, |runs, shift| runs & runs >> shift)
+}
+
+/// Clears the lowest set bit, and returns its place.
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> usize {
+    let place = bits.trailing_zeros() as usize;
+    *bits &= bits.wrapping_sub(1);
+    place
+}
+
 /// A character of the text.
 #[derive(Clone, Copy)]
 struct Char {
@@ -74,7 +90,8 @@ impl<'a> Scanner<'a> {
     /// Takes the plain words of one block and the token that ends them. Returns where to go on.
     #[inline(always)]
     fn plain_words(&mut self, simd: impl Simd, base: usize) -> usize {
-        let bytes = &self.text.as_bytes()[base..base + BLOCK + hash::SHORT];
+        let bytes: &[u8; BLOCK + hash::SHORT] =
+            self.text.as_bytes()[base..].first_chunk().expect("the text is padded");
         let block = u8x64::from_slice(simd, &bytes[..BLOCK]);
         let is = |byte| block.simd_eq(byte).to_bitmask();
         let digits = (block - b'0').simd_lt(10).to_bitmask();
@@ -92,18 +109,22 @@ impl<'a> Scanner<'a> {
         // follows the block, or is not ASCII, may be a digit too.
         let before_digit = (digits | block.simd_gt(0x7f).to_bitmask()) >> 1 | 1 << (BLOCK - 1);
         let hyphens = is(b'-') & in_words << 1 & in_words >> 1;
-        let gaps = always_gaps.to_bitmask() | hyphens | (is(b'.') | is(b',')) & !before_digit;
+        let points = is(b'.') | is(b',');
+        // A round bracket is a gap too, unless an operator is the nearest thing outside it.
+        let (spaces, harmless) = (is(b' '), in_words | points);
+        let opening = is(b'(') & (harmless << 1 | spaces << 1 & harmless << 2);
+        let closing = is(b')') & (harmless >> 1 | spaces >> 1 & harmless >> 2);
+        let gaps = always_gaps.to_bitmask() | hyphens | points & !before_digit | opening | closing;
 
-        let plain_len = (in_words | gaps).trailing_ones() as usize;
+        let plain_len =
+            (!(in_words | gaps) | starts_of_long_runs(in_words)).trailing_zeros() as usize;
         let plain = u64::MAX.unbounded_shr((BLOCK - plain_len) as u32);
         let mut starts = in_words & !(in_words << 1) & plain;
         // A word counts as ended only at a gap, since an accent or a decimal point continues it.
         let mut ends = gaps & in_words << 1 & plain;
         while ends != 0 {
-            let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
-            if end - start > hash::SHORT {
-                break;
-            }
+            // The remainder changes nothing, but spares a bounds check.
+            let (start, end) = (take_lowest(&mut starts) % BLOCK, take_lowest(&mut ends));
             let has_digit = digits >> start & ((1 << (end - start)) - 1) != 0;
             let kind = if has_digit { Kind::Number } else { Kind::Word };
             let word = bytes[start..].first_chunk().expect("the text is padded");
@@ -112,9 +133,6 @@ impl<'a> Scanner<'a> {
                 hash::of_ascii_word(word, end - start),
                 base + start..base + end,
             );
-            // Each of these clears the lowest bit.
-            starts &= starts - 1;
-            ends &= ends - 1;
         }
 
         let done = plain_len.min(starts.trailing_zeros() as usize);
@@ -129,7 +147,25 @@ impl<'a> Scanner<'a> {
             if self.text.as_bytes()[position].is_ascii() {
                 return position;
             }
+            position = self.single_characters(position);
         }
+    }
+
+    /// Takes a run of characters that are each a token, as in Chinese and Japanese, and stops at one
+    /// that needs a [`step`](Self::step). It decodes each once, where a step looks ahead.
+    #[inline(always)]
+    fn single_characters(&mut self, mut start: usize) -> usize {
+        let mut current = self.char_at(start);
+        while let Some(hash) = current.info.hash()
+            && matches!(current.class(), Class::Character | Class::Letter)
+            && let next = self.char_at(current.end)
+            && next.class() != Class::Mark
+        {
+            let kind =
+                if current.class() == Class::Letter { Kind::Letter } else { Kind::Character };
+            (start, current) = (self.push_hashed(kind, hash, start..current.end), next);
+        }
+        start
     }
 
     /// Takes the token that starts at `start`, or skips what is none. Returns where to go on.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
-use seen_core::memory::zeroed;
+use seen_core::memory::{prefetch, zeroed};
 
 use super::plan::{self, Block, Step};
 use super::scan::Signature;
@@ -171,6 +171,15 @@ impl<const W: usize> Run<W> {
     #[inline(always)]
     pub fn signatures_of<'a>(&'a self, table: &'a Table<W>) -> &'a [Signature<W>] {
         if table.rows.is_empty() { &self.signatures } else { &table.signatures }
+    }
+
+    /// Starts to fetch the first thing on the way from a position to its id.
+    #[inline(always)]
+    pub fn prefetch_id(&self, table: &Table<W>, Position(position): Position) {
+        match table.rows.get(position) {
+            Some(row) => prefetch(row),
+            None => prefetch(&self.ids[position]),
+        }
     }
 
     /// Returns whether the tables beat a scan at this radius, if fingerprints are uniform.

@@ -92,17 +92,29 @@ impl<'a, const W: usize, V: FnMut(u64, u32) -> u32> Search<'a, W, V> {
         (self.spent < self.run.signatures.len()).then_some(buckets)
     }
 
-    fn read(&mut self, buckets: &[Bucket<'_, W>]) {
+    fn read(&mut self, buckets: &[Bucket<'a, W>]) {
+        // A match waits here while the way to its id is fetched, and the scan goes on.
+        let mut waiting = None;
         buckets.iter().take(AHEAD).for_each(Bucket::prefetch);
         dispatch!(Level::new(), _ => for (index, bucket) in buckets.iter().enumerate() {
             buckets.get(index + AHEAD).inspect(|later| later.prefetch());
             scan(bucket.candidates, self.query, self.radius, |i, distance| {
                 if !self.run.is_found_before(bucket.step, &bucket.candidates[i], self.query) {
-                    self.report(bucket.table.row(Position(bucket.start + i)), distance);
+                    let position = Position(bucket.start + i);
+                    self.run.prefetch_id(bucket.table, position);
+                    self.report_waiting(waiting.replace((bucket.table, position, distance)));
                 }
                 self.radius
             });
         });
+        self.report_waiting(waiting);
+    }
+
+    #[inline(always)]
+    fn report_waiting(&mut self, waiting: Option<(&Table<W>, Position, u32)>) {
+        if let Some((table, position, distance)) = waiting {
+            self.report(table.row(position), distance);
+        }
     }
 
     /// Compares the query with all rows, in place of this step and the later ones.
@@ -118,7 +130,7 @@ impl<'a, const W: usize, V: FnMut(u64, u32) -> u32> Search<'a, W, V> {
 
     #[inline(always)]
     fn report(&mut self, row: usize, distance: u32) {
-        if !self.run.removed.contains(row) {
+        if distance <= self.radius && !self.run.removed.contains(row) {
             self.radius = (self.visit)(self.run.ids[row], distance);
         }
     }
