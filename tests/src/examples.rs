@@ -9,6 +9,7 @@ use bloom::{
 };
 use neardup::{Batch, Deduplicator, State};
 use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
+use seen_passages::Trimmer;
 use simhash::{Features, IdfModel, Index, Scheme, SimHasher};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -117,7 +118,18 @@ pub fn saved() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("removable", removable(1e-3)?),
         ("removable-wide", removable(1e-16)?),
         ("expiring", expiring.to_bytes()),
+        ("trimmer", trimmer()?.to_bytes()),
     ])
+}
+
+/// Returns a trimmer that has had [`TEXTS`], named by their positions. It starts from an empty filter
+/// with a trimmer's seed, since a new one takes 400 kB.
+fn trimmer() -> Result<Trimmer> {
+    let seed = u64::from_be_bytes(*b"passages");
+    let empty = ScalableBloomFilter::builder(1e-9).first_capacity(4).seed(seed).build()?;
+    let mut trimmer = Trimmer::from_bytes(&empty.to_bytes())?;
+    trimmer.trim_named(&["0", "1", "2", "3"], &TEXTS)?;
+    Ok(trimmer)
 }
 
 /// The text that the example store gets, besides the records of the first release's state.

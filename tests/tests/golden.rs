@@ -21,6 +21,7 @@ const SCALABLE: [&[u8]; 1] = golden!("scalable"; ".seen");
 const INDEXES: [&[u8]; 3] = golden!("index-64", "index-96", "index-256"; ".seen");
 const OTHERS: [&[u8]; 2] = golden!("idf", "state-2"; ".seen");
 const FORGETTING: [&[u8]; 3] = golden!("removable", "removable-wide", "expiring"; ".seen");
+const TRIMMER: [&[u8]; 1] = golden!("trimmer"; ".seen");
 /// Versions that still open, but that are no longer written.
 const FORMER: [&[u8]; 1] = golden!("state"; ".seen");
 
@@ -28,7 +29,7 @@ const FORMER: [&[u8]; 1] = golden!("state"; ".seen");
 fn every_platform_saves_the_same_bytes() {
     let (saved, golden) = (
         examples::saved().unwrap(),
-        [&BLOCKED[..], &CLASSIC, &SCALABLE, &INDEXES, &OTHERS, &FORGETTING].concat(),
+        [&BLOCKED[..], &CLASSIC, &SCALABLE, &INDEXES, &OTHERS, &FORGETTING, &TRIMMER].concat(),
     );
     assert_eq!(saved.len(), golden.len());
     for ((name, bytes), golden) in saved.iter().zip(golden) {
@@ -109,6 +110,14 @@ fn a_saved_store_finds_its_texts_and_is_written_alike() {
     assert!(found.eq(
         [Some("text 1"), Some("text 1"), None, None, Some("later")].map(|id| id.map(String::from))
     ));
+}
+
+#[test]
+fn a_saved_trimmer_knows_its_paragraphs_and_their_records() {
+    let mut trimmer = seen_passages::Trimmer::from_bytes(TRIMMER[0]).unwrap();
+    let texts = [TEXTS[1], TEXTS[2], examples::LATER_TEXT];
+    let trimmed = trimmer.trim_named(&["1", "another", "later"], &texts).unwrap();
+    assert!(trimmed.iter().map(|text| text.is_emptied()).eq([false, true, false]));
 }
 
 #[test]

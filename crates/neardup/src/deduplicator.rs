@@ -5,8 +5,7 @@ use seen_core::parallel;
 use crate::compare::Setting;
 use crate::stages::confirm::Link;
 use crate::{
-    Batch, Duplicate, Error, Explainer, Explanation, Keep, Original, State, Verdict, explain,
-    in_memory,
+    Batch, Duplicate, Error, Explanation, Keep, Original, State, Verdict, explain, in_memory,
 };
 
 /// Decides which records to keep.
@@ -134,12 +133,6 @@ impl Deduplicator {
     /// Judges two texts as they would be judged in any corpus, and says what decided.
     pub fn explain(&self, first: &str, second: &str) -> Explanation {
         explain::explain([first, second], self.setting, self.keep)
-    }
-
-    /// Returns a value that does what [`explain`](Self::explain) does.
-    #[deprecated(note = "a verdict does not depend on the corpus; call `explain` directly")]
-    pub fn explainer(&self, _corpus: &Batch) -> Explainer {
-        Explainer(*self)
     }
 
     fn deduplicate_all(&self, texts: &[&str], preference: Option<Vec<usize>>) -> Vec<Verdict> {

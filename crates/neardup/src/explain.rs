@@ -10,7 +10,7 @@ use crate::compare::{
     pair_parts,
 };
 use crate::stages::rank::{Rank, RecordId};
-use crate::{Deduplicator, Keep, Rule};
+use crate::{Keep, Rule};
 
 /// A reason quotes at most this many characters of each text.
 const QUOTED_CHARS: usize = 40;
@@ -46,17 +46,6 @@ pub struct Passage {
     pub text: String,
     /// Whether the other text has the same tokens at this place.
     pub shared: bool,
-}
-
-/// Explains pairs of texts under the settings of a [`Deduplicator`].
-#[derive(Clone, Copy, Debug)]
-pub struct Explainer(pub(crate) Deduplicator);
-
-impl Explainer {
-    /// Does what [`Deduplicator::explain`] does.
-    pub fn explain(&self, first: &str, second: &str) -> Explanation {
-        self.0.explain(first, second)
-    }
 }
 
 pub(crate) fn explain(texts: [&str; 2], setting: Setting, keep: Keep) -> Explanation {

@@ -20,7 +20,7 @@ mod verdict;
 pub use batch::Batch;
 pub use deduplicator::Deduplicator;
 pub use error::Error;
-pub use explain::{Explainer, Explanation, Passage};
+pub use explain::{Explanation, Passage};
 #[cfg(not(target_family = "wasm"))]
 pub use large::{Budget, Feed, Piece, Preference, Progress, Verdicts};
 pub use seen_core::envelope::FormatError;
