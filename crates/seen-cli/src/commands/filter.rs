@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use bloom::{BloomFilter, Contains, FixedBitSet, Insert, Statistics};
-use scalable_bloom::ScalableBloomFilter;
+use bloom::{BloomFilter, Contains, FixedBitSet, Insert, RemovableFilter, Statistics};
+use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
 use seen_core::envelope::{self, Save};
 use seen_records::file_len;
 use seen_records::json::json;
@@ -108,6 +108,10 @@ trait Writable: Statistics + Save + Send + for<'k> Insert<&'k [u8]> {
 
 impl Writable for ScalableBloomFilter {}
 
+impl Writable for RemovableFilter {}
+
+impl Writable for ExpiringBloomFilter {}
+
 impl Writable for BloomFilter {
     fn check_promise(&self) -> Result<()> {
         ensure!(
@@ -127,6 +131,8 @@ impl Writable for BloomFilter {
 enum AnyFilter {
     Fixed(BloomFilter),
     Growing(ScalableBloomFilter),
+    Removable(RemovableFilter),
+    Expiring(ExpiringBloomFilter),
 }
 
 impl AnyFilter {
@@ -140,6 +146,12 @@ impl AnyFilter {
                 kind if kind == ScalableBloomFilter::KIND => {
                     Self::Growing(file.read(|file| ScalableBloomFilter::read_from(file))?)
                 }
+                kind if kind == RemovableFilter::KIND => {
+                    Self::Removable(file.read(|file| RemovableFilter::read_from(file))?)
+                }
+                kind if kind == ExpiringBloomFilter::KIND => {
+                    Self::Expiring(file.read(|file| ExpiringBloomFilter::read_from(file))?)
+                }
                 other => bail!("the file holds {other}, which `seen filter` does not read"),
             })
         };
@@ -150,6 +162,17 @@ impl AnyFilter {
         match self {
             Self::Fixed(filter) => filter,
             Self::Growing(filter) => filter,
+            Self::Removable(filter) => filter,
+            Self::Expiring(filter) => filter,
+        }
+    }
+
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Fixed(_) => "fixed",
+            Self::Growing(_) => "growing",
+            Self::Removable(_) => "removable",
+            Self::Expiring(_) => "expiring",
         }
     }
 }
@@ -169,6 +192,8 @@ fn add(path: &Path, input: &KeyInput) -> Result<()> {
     match AnyFilter::read(path)? {
         AnyFilter::Fixed(filter) => add_and_save(filter, input, &destination),
         AnyFilter::Growing(filter) => add_and_save(filter, input, &destination),
+        AnyFilter::Removable(filter) => add_and_save(filter, input, &destination),
+        AnyFilter::Expiring(filter) => add_and_save(filter, input, &destination),
     }
 }
 
@@ -194,8 +219,13 @@ fn merge(paths: &[PathBuf]) -> Result<BloomFilter> {
     let mut merged: Option<BloomFilter> = None;
     for path in paths {
         let name = || path.display().to_string();
-        let AnyFilter::Fixed(filter) = AnyFilter::read(path)? else {
-            bail!("{} is a growing filter; only those built with --capacity can be merged", name())
+        let filter = match AnyFilter::read(path)? {
+            AnyFilter::Fixed(filter) => filter,
+            other => bail!(
+                "{}: a filter of the kind \"{}\" cannot be merged; only those built with --capacity can",
+                name(),
+                other.kind()
+            ),
         };
         let hint = || {
             format!(
@@ -230,10 +260,10 @@ fn check(filter: &dyn Readable, absent: bool, input: &KeyInput) -> Result<ExitCo
     Ok(ExitCode::from(u8::from(printed == 0)))
 }
 
-fn info(filter: &dyn Readable, as_json: bool) -> Result<()> {
+fn info(filter: &AnyFilter, as_json: bool) -> Result<()> {
+    let (kind, filter) = (filter.kind(), filter.as_readable());
     let (bytes, capacity, promised) =
         (filter.size_in_bytes(), filter.promised_capacity(), filter.promised_rate());
-    let kind = if capacity.is_some() { "fixed" } else { "growing" };
     let (fill, count, present) =
         (filter.fill(), filter.estimated_count(), filter.false_positive_rate());
     let mut output = Output::new();
@@ -284,7 +314,7 @@ pub fn run(command: &Command) -> Result<ExitCode> {
             files::check_apart([], input.paths().iter().chain([file]))?;
             return check(AnyFilter::read(file)?.as_readable(), *absent, input);
         }
-        Command::Info { file, json } => info(AnyFilter::read(file)?.as_readable(), *json)?,
+        Command::Info { file, json } => info(&AnyFilter::read(file)?, *json)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -104,6 +104,35 @@ fn a_filter_built_from_a_pipe_keeps_its_rate() {
 }
 
 #[test]
+fn removable_and_expiring_filters_of_other_programs_are_used_too() {
+    let shell = Shell::new();
+    shell.write("removable", bloom::RemovableFilter::new(3, 1e-9).unwrap().to_bytes());
+    shell.write(
+        "expiring",
+        scalable_bloom::ExpiringBloomFilter::builder(2, 1e-9).build().unwrap().to_bytes(),
+    );
+    for kind in ["removable", "expiring"] {
+        shell.ok(&format!("seq 2 | seen filter add {kind}"));
+        shell.prints(&format!("seq 3 | seen filter check {kind} --absent"), "3\n");
+        assert!(shell.ok(&format!("seen filter info {kind}")).contains(kind));
+    }
+    let before = shell.read("removable");
+    shell.fails("seq 3 4 | seen filter add removable", "capacity of 3");
+    assert!(shell.read("removable") == before);
+}
+
+#[test]
+fn a_growing_filter_is_sized_for_its_file() {
+    let shell = Shell::new();
+    shell.ok("seq 1000000 > keys && seen filter build -o sized keys && cat keys | seen filter build -o piped");
+    shell.prints("seen filter check sized keys | cmp - keys", "");
+    let stages = |name| {
+        scalable_bloom::ScalableBloomFilter::from_bytes(&shell.read(name)).unwrap().stages().len()
+    };
+    assert!(stages("sized") < stages("piped"));
+}
+
+#[test]
 fn merged_shards_equal_one_build() {
     let shell = Shell::new();
     let build =
@@ -114,7 +143,10 @@ fn merged_shards_equal_one_build() {
         "seen filter build -o c --capacity 2000 && seen filter merge -o both a c",
         "same --capacity",
     );
-    shell.fails("seen filter build -o d && seen filter merge -o both a d", "growing filter");
+    shell.fails(
+        "seen filter build -o d && seen filter merge -o both a d",
+        "\"growing\" cannot be merged",
+    );
 }
 
 #[test]
