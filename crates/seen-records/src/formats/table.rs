@@ -113,25 +113,32 @@ pub(super) fn starts_with_header(source: &mut Source) -> Result<bool, Problem> {
         && cells.iter().any(|cell| cell.trim_matches('"').eq_ignore_ascii_case("text")))
 }
 
-/// Returns where a column's text stands in a row, within any quotes.
-pub(crate) fn span_of_column(
-    row: &[u8],
-    column: usize,
-    separator: u8,
-    quoting: bool,
-) -> Range<usize> {
-    let mut parser = ReaderBuilder::new().delimiter(separator).quoting(quoting).build();
-    let (mut unquoted, mut span) = (vec![0; row.len() + 1], 0..0);
-    let mut start = 0;
-    for _ in 0..=column {
-        let (result, read, _) = parser.read_field(&row[start..], &mut unquoted);
-        // The parser takes the byte that ends a field too, unless the row ends first.
-        let has_ending = read > 0 && matches!(result, ReadFieldResult::Field { .. });
-        (span, start) = (start..start + read - usize::from(has_ending), start + read);
+/// Finds columns in the bytes of rows. Its parser takes longer to build than a row to read.
+pub(crate) struct ColumnFinder {
+    parser: csv_core::Reader,
+    pub quoting: bool,
+}
+
+impl ColumnFinder {
+    pub fn new(separator: u8, quoting: bool) -> Self {
+        Self { parser: ReaderBuilder::new().delimiter(separator).quoting(quoting).build(), quoting }
     }
-    match &row[span.clone()] {
-        [b'"', .., b'"'] if quoting => span.start + 1..span.end - 1,
-        _ => span,
+
+    /// Returns where a column's text stands in a row, within any quotes.
+    pub fn span(&mut self, row: &[u8], column: usize) -> Range<usize> {
+        self.parser.reset();
+        let (mut unquoted, mut span) = (vec![0; row.len() + 1], 0..0);
+        let mut start = 0;
+        for _ in 0..=column {
+            let (result, read, _) = self.parser.read_field(&row[start..], &mut unquoted);
+            // The parser takes the byte that ends a field too, unless the row ends first.
+            let has_ending = read > 0 && matches!(result, ReadFieldResult::Field { .. });
+            (span, start) = (start..start + read - usize::from(has_ending), start + read);
+        }
+        match &row[span.clone()] {
+            [b'"', .., b'"'] if self.quoting => span.start + 1..span.end - 1,
+            _ => span,
+        }
     }
 }
 

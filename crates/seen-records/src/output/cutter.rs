@@ -11,7 +11,8 @@ use seen_core::parts::has_parts;
 
 use super::write_shard;
 use crate::error::{Locate, require};
-use crate::formats::{Tally, json, table};
+use crate::formats::table::ColumnFinder;
+use crate::formats::{Tally, json};
 use crate::record::{Frame, Place};
 use crate::source::{self, Compression, Source};
 use crate::{
@@ -82,8 +83,10 @@ impl Cutter {
             let cuts = cut(&chunk)?;
             assert_eq!(cuts.len(), chunk.records.len(), "each record needs a list of lines");
             writer.enter(chunk.input, chunk.name, chunk.frame)?;
+            let separator = chunk.frame.columns.as_ref().map(|columns| columns.0);
+            let mut columns = separator.map(|separator| ColumnFinder::new(separator, quoting));
             for (record, cut) in chunk.records.iter().zip(cuts) {
-                write_record(record, &cut, chunk.frame, quoting, writer)
+                write_record(record, &cut, chunk.frame, &mut columns, writer)
                     .at_line(chunk.name, record.line)?;
             }
             Ok(writer.flush().in_input(chunk.name)?)
@@ -156,7 +159,7 @@ fn write_record(
     record: &Record,
     cut: &[usize],
     frame: &Frame,
-    quoting: bool,
+    columns: &mut Option<ColumnFinder>,
     writer: &mut RecordWriter<impl Write>,
 ) -> Result<(), Problem> {
     if cut.is_empty() {
@@ -178,8 +181,7 @@ fn write_record(
             Place::Whole => 0..decoded.len(),
             Place::JsonString(ref span) => span.clone(),
             Place::Column(column) => {
-                let (separator, _) = frame.columns.as_ref().expect("a table has columns");
-                table::span_of_column(&decoded, column, *separator, quoting)
+                columns.as_mut().expect("a table has columns").span(&decoded, column)
             }
             #[cfg(feature = "parquet")]
             Place::Cell { leaf, slot } => {
@@ -193,8 +195,8 @@ fn write_record(
             _ => lines::without(text, lines::breaks(text), is_cut),
         };
         // Without quotes, a row that has nothing else would be taken for a blank one.
-        let is_bare =
-            matches!(place, Place::Column(_)) && quoting && !decoded[..span.start].ends_with(b"\"");
+        let is_bare = columns.as_ref().is_some_and(|columns| columns.quoting)
+            && !decoded[..span.start].ends_with(b"\"");
         if is_bare && kept.is_empty() {
             kept.extend(b"\"\"");
         }
