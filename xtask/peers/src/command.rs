@@ -59,6 +59,11 @@ fn beside_counting_lines(urls: &str, probes: &str) -> Result<()> {
     let (fixed, grown) = (tools::scratch("fixed.seen")?, tools::scratch("grown.seen")?);
     measure(&format!("{SEEN} filter build -o {fixed} --capacity 10000000"), urls, 1)?;
     measure(&format!("{SEEN} filter build -o {grown}"), urls, 1)?;
+    // From a pipe, the filter cannot be sized, and so grows through ten stages.
+    let piped = tools::scratch("piped.seen")?;
+    tools::output(
+        Command::new("sh").args(["-c", &format!("cat {urls} | {SEEN} filter build -o {piped}")]),
+    )?;
     let table = Table::new(
         "Commands beside `wc -l`, on ten million URLs: seconds",
         &["command", "seen", "`wc -l`", "factor (at most)"],
@@ -66,6 +71,7 @@ fn beside_counting_lines(urls: &str, probes: &str) -> Result<()> {
     for (name, arguments, input, most) in [
         ("`filter check`, fixed", format!("filter check {fixed}"), probes, 3.0),
         ("`filter check`, grown", format!("filter check {grown}"), probes, 4.0),
+        ("`filter check`, grown from a pipe", format!("filter check {piped}"), probes, 4.0),
         ("`uniq --rate 1e-9`", "uniq --rate 1e-9".into(), urls, 6.0),
     ] {
         let counting = measure("wc -l", input, 5)?.seconds;

@@ -17,6 +17,28 @@ const ANCHOR: usize = 6;
 /// An edit may skip this many bytes, in the item and in the text.
 const REACH: usize = 48;
 
+/// A window has room for a whole word at any skip below this power of two.
+const SKIPS: usize = REACH.next_power_of_two();
+const WINDOW: usize = SKIPS + size_of::<u64>();
+
+/// The first or, backwards, the last bytes of a [`Rest`].
+struct Window<const IS_BACKWARD: bool>([u8; WINDOW]);
+
+impl<const IS_BACKWARD: bool> Window<IS_BACKWARD> {
+    /// Returns the anchor that lies this far on, as a number.
+    #[inline(always)]
+    fn anchor(&self, skipped: usize) -> u64 {
+        const SPARE_BITS: u32 = u64::BITS - 8 * ANCHOR as u32;
+        let word = |start: usize| {
+            u64::from_le_bytes(*self.0[start..].first_chunk().expect("it is in the window"))
+        };
+        match IS_BACKWARD {
+            true => word(SKIPS - skipped % SKIPS) >> SPARE_BITS,
+            false => word(skipped % SKIPS) & u64::MAX >> SPARE_BITS,
+        }
+    }
+}
+
 /// What is left of the item or of the text, to be read from its start, or backwards from its end.
 #[derive(Clone, Copy)]
 struct Rest<'a, const IS_BACKWARD: bool>(&'a [u8]);
@@ -35,16 +57,18 @@ impl<const IS_BACKWARD: bool> Rest<'_, IS_BACKWARD> {
         }
     }
 
-    /// Returns the anchor that lies this far on, as a number.
+    /// Returns the bytes within reach, with zeroes beyond the end, and how many anchors lie in them.
+    ///
+    /// A copy of a fixed length lets each anchor be one load without a check of its bounds.
     #[inline(always)]
-    fn anchor(self, skipped: usize) -> u64 {
-        let start = if IS_BACKWARD { self.0.len() - skipped - ANCHOR } else { skipped };
-        let [a, b, c, d, e, f] = *self.0[start..].first_chunk().expect("the anchor is in reach");
-        u64::from(u32::from_le_bytes([a, b, c, d])) | u64::from(u16::from_le_bytes([e, f])) << 32
-    }
-
-    fn anchors_in_reach(self) -> Range<usize> {
-        0..(self.0.len() + 1).saturating_sub(ANCHOR).min(REACH)
+    fn window(self) -> (Window<IS_BACKWARD>, usize) {
+        let mut bytes = [0; WINDOW];
+        let len = self.0.len().min(WINDOW);
+        match IS_BACKWARD {
+            true => bytes[WINDOW - len..].copy_from_slice(&self.0[self.0.len() - len..]),
+            false => bytes[..len].copy_from_slice(&self.0[..len]),
+        }
+        (Window(bytes), (len + 1).saturating_sub(ANCHOR).min(REACH))
     }
 
     /// Returns how much to skip of this item and of a text, so that they agree again.
@@ -52,22 +76,20 @@ impl<const IS_BACKWARD: bool> Rest<'_, IS_BACKWARD> {
         if self.0.len() < ANCHOR || text.0.len() < ANCHOR {
             return None;
         }
+        let ((item, item_anchors), (text, text_anchors)) = (self.window(), text.window());
         let slot_of = |anchor: u64| (anchor.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize;
         // The nearest anchor of the text is written last, and so stays.
         let mut skips = [0u8; 512];
-        text.anchors_in_reach()
-            .rev()
-            .for_each(|skip| skips[slot_of(text.anchor(skip))] = skip as u8);
+        (0..text_anchors).rev().for_each(|skip| skips[slot_of(text.anchor(skip))] = skip as u8);
         // Where a phrase repeats, the pair that skips least in all is the one that belongs together.
-        let mut nearest: Option<[usize; 2]> = None;
-        for skip in self.anchors_in_reach() {
-            let least = nearest.map_or(usize::MAX, |[skip, text_skip]| skip + text_skip);
+        let (mut nearest, mut least) = (None, usize::MAX);
+        for skip in 0..item_anchors {
             if skip >= least {
                 break;
             }
-            let (anchor, text_skip) = (self.anchor(skip), skips[slot_of(self.anchor(skip))].into());
+            let (anchor, text_skip) = (item.anchor(skip), skips[slot_of(item.anchor(skip))].into());
             if text.anchor(text_skip) == anchor && skip + text_skip < least {
-                nearest = Some([skip, text_skip]);
+                (nearest, least) = (Some([skip, text_skip]), skip + text_skip);
             }
         }
         nearest

@@ -101,6 +101,9 @@ pub(super) struct Grams {
 pub(super) struct Probes {
     tags: Vec<Tag>,
     passed: FixedBitSet,
+    /// The numbers of the probes that passed the filter.
+    candidates: Vec<usize>,
+    matches: Vec<(usize, usize)>,
 }
 
 impl Probes {
@@ -110,10 +113,10 @@ impl Probes {
 
     /// Adds those of another text, and returns their numbers.
     pub fn push(&mut self, letters: &[u8]) -> Range<usize> {
-        let (start, count) =
-            (self.tags.len(), (letters.len() + STRIDE).saturating_sub(GRAM) / STRIDE);
-        self.tags.extend((0..count).map(|probe| Tag::of(gram_at(letters, probe * STRIDE))));
-        start..start + count
+        let start = self.tags.len();
+        let grams = letters.as_chunks::<STRIDE>().0.array_windows::<{ GRAM / STRIDE }>();
+        self.tags.extend(grams.map(|gram| Tag::of(gram_at(gram.as_flattened(), 0))));
+        start..self.tags.len()
     }
 }
 
@@ -133,25 +136,38 @@ impl Grams {
     #[inline]
     pub fn look_up(
         &self,
-        Probes { tags, passed }: &mut Probes,
+        Probes { tags, passed, candidates, matches }: &mut Probes,
         mut visit: impl FnMut(usize, usize),
     ) {
         self.filter.contains_many_into(tags, passed);
 
         // Each pass fetches what the next one reads.
         let bucket_of = |probe: usize| tags[probe].first_bits(self.bucket_bits);
-        passed.ones().for_each(|probe| prefetch(&self.buckets[bucket_of(probe)]));
+        candidates.clear();
         for probe in passed.ones() {
-            prefetch(self.entries.as_ptr().wrapping_add(self.buckets[bucket_of(probe)] as usize));
+            prefetch(&self.buckets[bucket_of(probe)]);
+            candidates.push(probe);
         }
-        for probe in passed.ones() {
+        let entries_of = |probe: usize| {
             let bucket = bucket_of(probe);
-            let entries =
-                &self.entries[self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize];
-            for entry in entries.iter().filter(|entry| entry.tag() == tags[probe]) {
-                visit(probe, entry.start());
+            self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize
+        };
+        let mut most = 0;
+        for entries in candidates.iter().map(|&probe| entries_of(probe)) {
+            prefetch(self.entries.as_ptr().wrapping_add(entries.start));
+            prefetch(self.entries.as_ptr().wrapping_add(entries.end).wrapping_sub(1));
+            most += entries.len();
+        }
+        // Every entry is written and only a match is counted, since no branch could predict which.
+        matches.resize(matches.len().max(most), (0, 0));
+        let mut len = 0;
+        for &probe in candidates.iter() {
+            for entry in &self.entries[entries_of(probe)] {
+                matches[len] = (probe, entry.start());
+                len += usize::from(entry.tag() == tags[probe]);
             }
         }
+        matches[..len].iter().for_each(|&(probe, start)| visit(probe, start));
     }
 }
 
