@@ -264,3 +264,25 @@ fn racing_threads_set_the_same_bits_and_one_of_them_wins() {
     assert_eq!(shared.to_bytes(), alone.to_bytes());
     assert_eq!(BloomFilter::from(shared.clone()), alone);
 }
+
+/// A classic filter of over a megabyte fetches the bits of a batch ahead, and screens its lookups.
+#[test]
+fn batches_of_a_large_classic_filter_answer_like_single_keys() {
+    for (hashes, layout) in
+        [(2, ClassicLayout::Plain), (3, ClassicLayout::Partitioned), (6, ClassicLayout::Plain)]
+    {
+        let plan = ClassicPlan::with_size(9 << 20, hashes, layout).unwrap();
+        let mut single = ClassicBloomFilter::builder(plan).build().unwrap();
+        // Enough bits are set that absent keys fail at every position, and some pass.
+        (0..7_000_000 / hashes).for_each(|key| _ = single.insert(&key));
+        let (mut batch, mut answers) = (single.clone(), FixedBitSet::new());
+        let keys = Vec::from_iter((0..3001).map(|i| -1 - i % 2000));
+        batch.insert_many_into(&keys, &mut answers);
+        assert!((0..keys.len()).all(|i| answers[i] == single.insert(&keys[i])) && batch == single);
+
+        let asked = Vec::from_iter(-6001..1000);
+        let found = batch.contains_many(&asked);
+        assert!((0..asked.len()).all(|i| found[i] == single.contains(&asked[i])));
+        assert!((3001..5000).contains(&found.count_ones(..)));
+    }
+}

@@ -38,3 +38,20 @@ pub fn hash_128(seed: u64, bytes: &[u8]) -> u128 {
 fn long_128(seed: u64, bytes: &[u8]) -> u128 {
     XxHash3_128::oneshot_with_seed(seed, bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_libraries_agree_at_every_length() {
+        let bytes: [u8; 2 * SHORT] = core::array::from_fn(|index| crate::mix(index as u64) as u8);
+        for (seed, len) in [0, 7, u64::MAX]
+            .into_iter()
+            .flat_map(|seed| (0..=bytes.len()).map(move |len| (seed, len)))
+        {
+            assert_eq!(hash_64(seed, &bytes[..len]), long_64(seed, &bytes[..len]));
+            assert_eq!(hash_128(seed, &bytes[..len]), long_128(seed, &bytes[..len]));
+        }
+    }
+}
