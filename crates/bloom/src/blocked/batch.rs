@@ -106,7 +106,7 @@ impl<S: Storage> BlockedFilter<S> {
         match self.path {
             Path::OneLine => self.screen(keys, report),
             Path::HalfLine => self.contains_in_halves(keys, report),
-            Path::Sections => self.contains_in_sections(keys, found),
+            Path::TwoLines | Path::Sections => self.contains_in_sections(keys, found),
             Path::General => self.contains_in_all_lines(keys, report),
         }
     }
@@ -237,7 +237,7 @@ impl BloomFilter {
                     report,
                 )));
             }
-            Path::Sections | Path::General => {}
+            Path::TwoLines | Path::Sections | Path::General => {}
         }
         by_sections!(layout,
             N => {

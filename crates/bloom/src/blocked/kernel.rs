@@ -148,16 +148,7 @@ impl Pattern {
 
     /// Returns whether all the pattern's bits are set in `line`.
     #[inline(always)]
-    pub fn is_in<S: Simd, L: Line>(self, simd: S, shape: Shape, line: &L) -> bool {
-        if L::IS_SHARED && shape == ALL_LANES {
-            // Atomic lanes arrive one by one, and testing them is quicker than making a vector of them.
-            let (mut found, mut bytes) = (1, self.0);
-            for lane in line.load() {
-                found &= lane >> (bytes % u64::from(LANE_BITS));
-                bytes >>= u8::BITS;
-            }
-            return found == 1;
-        }
+    pub fn is_in<S: Simd>(self, simd: S, shape: Shape, line: &impl Line) -> bool {
         covers(line, self.mask(simd, shape))
     }
 

@@ -20,8 +20,6 @@ pub(crate) type PlainHalf = [u8; LINE_BYTES / 2];
 
 /// A line whose lanes can be read, whether threads share it or not.
 pub trait Line {
-    const IS_SHARED: bool = false;
-
     /// Returns the values of the line's lanes. A shared line is read one lane at a time.
     fn load(&self) -> Lanes;
 
@@ -58,8 +56,6 @@ impl HalfLine for PlainHalf {
 
 #[cfg(target_has_atomic = "64")]
 impl Line for AtomicLine {
-    const IS_SHARED: bool = true;
-
     #[inline(always)]
     fn load(&self) -> Lanes {
         core::array::from_fn(|lane| u64::from_le(self[lane].load(Relaxed)))

@@ -57,6 +57,8 @@ pub struct BlockedFilter<S> {
     /// The processor's instruction set, which is detected once for the filter.
     level: Level,
     path: Path,
+    /// This is true for one line a key and the default hasher, which are then compiled as constants.
+    is_usual: bool,
 }
 
 /// The code that serves a filter's layout. All but the general one are inlined into callers.
@@ -65,6 +67,8 @@ enum Path {
     /// A key uses all the lanes of one line.
     OneLine,
     HalfLine,
+    /// A key uses all the lanes of two lines, which the low half of its hash picks.
+    TwoLines,
     /// A key uses all the lanes of several lines. Most absent keys fail at the first.
     Sections,
     General,
@@ -76,11 +80,13 @@ impl<S: Storage> BlockedFilter<S> {
         let level = kernel::best_level();
         let path = match (plan.layout.shape, plan.layout.sections) {
             (ALL_LANES, 1) => Path::OneLine,
+            (ALL_LANES, 2) if !plan.layout.wide => Path::TwoLines,
             (ALL_LANES, _) => Path::Sections,
             (Shape::HalfLine, _) => Path::HalfLine,
             _ => Path::General,
         };
-        Self { storage, plan, hasher, level, path }
+        let is_usual = path == Path::OneLine && hasher == KeyHasher::DEFAULT;
+        Self { storage, plan, hasher, level, path, is_usual }
     }
 
     /// Returns the filter's plan: its shape, and the rate that it promises.
@@ -97,29 +103,48 @@ impl<S: Storage> BlockedFilter<S> {
     /// Returns true for every key that was inserted, and for others at the false-positive rate.
     #[inline(always)]
     pub fn contains<K: Key + ?Sized>(&self, key: &K) -> bool {
-        match self.path {
-            // This arm has no branch on the answer, which mixed keys would mispredict.
-            Path::OneLine => self.passes_first(first_word(&self.hasher, key)),
-            Path::HalfLine => {
-                let lines = self.storage.lines();
-                let HalfProbe { half, pattern } =
-                    HalfProbe::new(lines.len(), first_word(&self.hasher, key));
-                let half = Line::half(lines, half);
-                call_kernel!(self.level, simd => pattern.is_in_half(simd, half))
-            }
-            Path::Sections => {
-                let word = first_word(&self.hasher, key);
-                self.passes_first(word) && self.contains_past_first(key, word)
-            }
-            Path::General => self.contains_general(key),
+        if self.is_usual {
+            return self.passes(self.usual_probe(key));
+        }
+        if self.path == Path::General {
+            return self.contains_general(key);
+        }
+        let word = first_word(&self.hasher, key);
+        // These are tests in turn, commonest first, since a `match` becomes a slower jump table.
+        if self.path == Path::OneLine {
+            // There is no branch on the answer, which mixed keys would mispredict.
+            self.passes(self.probe(word, 0))
+        } else if self.path == Path::HalfLine {
+            let lines = self.storage.lines();
+            let HalfProbe { half, pattern } = HalfProbe::new(lines.len(), word);
+            let half = Line::half(lines, half);
+            call_kernel!(self.level, simd => pattern.is_in_half(simd, half))
+        } else if !self.passes(self.probe(word, 0)) {
+            false
+        } else if self.path == Path::TwoLines {
+            self.passes(self.probe(word, 1))
+        } else {
+            self.contains_past_first(key, word)
         }
     }
 
-    /// Looks up a key in the first section, given the low word of its hash.
+    /// Returns a key's place in a filter for which `is_usual` holds.
     #[inline(always)]
-    fn passes_first(&self, word: u64) -> bool {
-        let Probe { line, pattern } =
-            Probes::first(self.plan.layout.section_lines as usize, word).only();
+    fn usual_probe<K: Key + ?Sized>(&self, key: &K) -> Probe {
+        Probes::first(self.storage.lines().len(), first_word(&KeyHasher::DEFAULT, key)).only()
+    }
+
+    /// Returns a key's place in a section that uses all lanes, given the low word of its hash.
+    ///
+    /// That word is enough for the first section, and for all sections of a narrow layout.
+    #[inline(always)]
+    fn probe(&self, word: u64, section: u8) -> Probe {
+        Layout { shape: ALL_LANES, ..self.plan.layout }.probe(Hashed::assume_random(word), section)
+    }
+
+    /// Returns whether a key's bits are set in all lanes of one of its lines.
+    #[inline(always)]
+    fn passes(&self, Probe { line, pattern }: Probe) -> bool {
         let line = &self.storage.lines()[line];
         call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
     }
@@ -133,14 +158,9 @@ impl<S: Storage> BlockedFilter<S> {
     /// Looks up a key in all sections but the first, given the low word of its hash.
     #[inline(never)]
     fn contains_past_first<K: Key + ?Sized>(&self, key: &K, word: u64) -> bool {
-        let (lines, layout) =
-            (self.storage.lines(), Layout { shape: ALL_LANES, ..self.plan.layout });
+        let layout = Layout { shape: ALL_LANES, ..self.plan.layout };
         let hash = if layout.wide { self.hash(key) } else { Hashed::assume_random(word) };
-        (1..layout.sections).all(|section| {
-            let Probe { line, pattern } = layout.probe(hash, section);
-            let line = &lines[line];
-            call_kernel!(self.level, simd => pattern.is_in(simd, ALL_LANES, line))
-        })
+        (1..layout.sections).all(|section| self.passes(layout.probe(hash, section)))
     }
 
     /// Looks up a key that was hashed before, as [`contains`](Self::contains) would.
@@ -210,17 +230,29 @@ impl BloomFilter {
     /// false-positive rate.
     #[inline(always)]
     pub fn insert<K: Key + ?Sized>(&mut self, key: &K) -> bool {
-        if !matches!(self.path, Path::OneLine | Path::HalfLine) {
+        if self.is_usual {
+            return self.mark(self.usual_probe(key));
+        }
+        if matches!(self.path, Path::Sections | Path::General) {
             return self.insert_general(key);
         }
-        let (lines, word) = (self.storage.0.lines_mut(), first_word(&self.hasher, key));
-        if self.path == Path::HalfLine {
+        let word = first_word(&self.hasher, key);
+        if self.path == Path::OneLine {
+            self.mark(self.probe(word, 0))
+        } else if self.path == Path::HalfLine {
+            let lines = self.storage.0.lines_mut();
             let HalfProbe { half, pattern } = HalfProbe::new(lines.len(), word);
             let half = &mut line::halves_mut(lines)[half];
-            return call_kernel!(self.level, simd => pattern.add_to_half(simd, half));
+            call_kernel!(self.level, simd => pattern.add_to_half(simd, half))
+        } else {
+            self.mark(self.probe(word, 0)) | self.mark(self.probe(word, 1))
         }
-        let Probe { line, pattern } = Probes::first(lines.len(), word).only();
-        let line = &mut lines[line];
+    }
+
+    /// Sets a key's bits in all lanes of one of its lines, and returns whether any was clear.
+    #[inline(always)]
+    fn mark(&mut self, Probe { line, pattern }: Probe) -> bool {
+        let line = &mut self.storage.0.lines_mut()[line];
         call_kernel!(self.level, simd => pattern.add_to(simd, ALL_LANES, line))
     }
 
