@@ -10,6 +10,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 use seen_text::Token;
 
+use super::score::hash_run;
+
 /// An LCS is computed for at most this many pairs of tokens at a time.
 const WINDOW_CELLS: usize = WINDOW_SIDE * WINDOW_SIDE;
 const WINDOW_SIDE: usize = 512;
@@ -127,14 +129,9 @@ fn anchors(texts: [&[Token]; 2]) -> Vec<[usize; 2]> {
     const SAMPLING: u64 = 4;
 
     let sampled_runs = |side: usize| {
-        // Tokens are well mixed already, so a run only has to depend on their order.
-        let hash = |run: &[Token]| {
-            run.iter()
-                .fold(0, |hash: u64, token| hash.rotate_left(17).wrapping_add(token.to_bits()))
-        };
         texts[side]
-            .windows(ANCHOR_LEN)
-            .map(hash)
+            .array_windows::<ANCHOR_LEN>()
+            .map(hash_run)
             .enumerate()
             .filter(|run| run.1 <= u64::MAX / SAMPLING)
     };

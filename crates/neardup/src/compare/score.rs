@@ -88,14 +88,14 @@ impl Scorer {
                 slots[slot] = feature | owners | owner;
             };
             tokens.iter().for_each(|token| insert(token.to_bits()));
-            tokens.windows(2).for_each(|pair| insert(hash_pair(pair[0], pair[1])));
+            tokens.array_windows::<2>().for_each(|pair| insert(hash_run(pair)));
         }
         overlap
     }
 }
 
-/// Tokens are well mixed already, so a pair only has to depend on their order.
+/// Hashes a run of tokens. They are well mixed already, so it only has to depend on their order.
 #[inline]
-fn hash_pair(first: Token, second: Token) -> u64 {
-    first.to_bits().rotate_left(17).wrapping_add(second.to_bits())
+pub(super) fn hash_run<const LEN: usize>(run: &[Token; LEN]) -> u64 {
+    run.iter().fold(0, |hash: u64, token| hash.rotate_left(17).wrapping_add(token.to_bits()))
 }
