@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use seen_records::{Encoding, Format, KeyReader, Problem, RecordReader};
+use seen_records::{Encoding, Format, KeyReader, Problem, RecordReader, file_len};
 
 use crate::status;
 
@@ -14,6 +14,11 @@ pub struct Paths {
     /// What to read; gzip, zstd, xz and bzip2 are unpacked, and - is standard input
     #[arg(value_name = "INPUT", default_value = "-")]
     pub inputs: Vec<PathBuf>,
+}
+
+/// Returns the size of those inputs that are files. A pipe's is not known.
+pub fn known_bytes(inputs: &[PathBuf]) -> u64 {
+    inputs.iter().filter_map(|path| file_len(path)).sum()
 }
 
 #[derive(clap::Args, Clone, Copy, Default, PartialEq)]

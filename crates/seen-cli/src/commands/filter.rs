@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use bloom::{BloomFilter, Contains, FixedBitSet, Insert, RemovableFilter, Statistics};
 use scalable_bloom::{ExpiringBloomFilter, ScalableBloomFilter};
 use seen_core::envelope::{self, Save};
-use seen_records::file_len;
 use seen_records::json::json;
 
 use crate::files::{self, Destination, Force, OutputKind};
-use crate::input::KeyInput;
+use crate::input::{self, KeyInput};
 use crate::output::Output;
 use crate::saved::{self, SavedFile};
 use crate::status;
@@ -183,8 +182,7 @@ fn first_capacity(input: &KeyInput) -> u64 {
     const LONG_LINE_BYTES: u64 = 128;
     /// This takes about 20 MB, which is all that a large file of few distinct lines can waste.
     const MOST: u64 = 8_000_000;
-    let bytes: u64 = input.paths().iter().filter_map(|path| file_len(path)).sum();
-    (bytes / LONG_LINE_BYTES).clamp(FIRST_CAPACITY, MOST)
+    (input::known_bytes(input.paths()) / LONG_LINE_BYTES).clamp(FIRST_CAPACITY, MOST)
 }
 
 fn add(path: &Path, input: &KeyInput) -> Result<()> {

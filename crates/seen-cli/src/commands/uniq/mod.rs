@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use scalable_bloom::{FixedBitSet, ScalableBloomFilter};
-use seen_records::{Format, file_len, is_blank};
+use seen_records::{Format, is_blank};
 
 use crate::files::{self, Destination};
 use crate::input::{self, Paths, RecordInput};
@@ -54,10 +54,10 @@ fn first_capacity(options: &Options) -> u64 {
     const SHORT_LINE_BYTES: u64 = 32;
     /// This takes about 100 MB, which is all that a large file of few distinct lines can waste.
     const MOST: u64 = 16_000_000;
-    let bytes = options.paths.inputs.iter().filter_map(|path| file_len(path));
+    let bytes = input::known_bytes(&options.paths.inputs);
     match options.state.is_some() || options.input.has_fields() {
         true => FIRST_CAPACITY,
-        false => (bytes.sum::<u64>() / SHORT_LINE_BYTES).clamp(FIRST_CAPACITY, MOST),
+        false => (bytes / SHORT_LINE_BYTES).clamp(FIRST_CAPACITY, MOST),
     }
 }
 
