@@ -11,6 +11,7 @@ use crate::report::{Table, figure, seconds};
 use crate::{dedup, tools};
 
 pub const SEEN: &str = "target/seen/release/seen";
+const NOWHERE: &str = "/dev/null";
 
 /// What a command takes. The times are the best of several rounds.
 pub struct Cost {
@@ -19,20 +20,20 @@ pub struct Cost {
     pub peak_megabytes: f64,
 }
 
-/// Runs a command that reads `input`, `rounds` times.
+/// Runs a command that reads `input`, `rounds` times, and discards what it prints.
+///
+/// Rivals that write line by line are quickest so.
 pub fn measure(command: &str, input: &str, rounds: usize) -> Result<Cost> {
-    let (usage, output) = (tools::scratch("usage")?, tools::scratch("output")?);
+    measure_into(NOWHERE, command, input, rounds)
+}
+
+fn measure_into(output: &str, command: &str, input: &str, rounds: usize) -> Result<Cost> {
+    let usage = tools::scratch("usage")?;
     let mut best =
         Cost { seconds: f64::INFINITY, processor_seconds: f64::INFINITY, peak_megabytes: 0.0 };
     for _ in 0..rounds {
         let mut timed = Command::new("/usr/bin/time");
         timed.args(["-f", "[%U,%S,%M]", "-o", &usage]).args(command.split(' ')).env("LC_ALL", "C");
-        // Rivals that write line by line are quickest into /dev/null, but there grep stops at once.
-        let output = if command.contains(" -Fxf ") || command.ends_with("million.seen") {
-            &output
-        } else {
-            "/dev/null"
-        };
         timed.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::inherit());
         let (time, status) = seconds(|| timed.status());
         ensure!(status?.success(), "{command} failed");
@@ -107,37 +108,31 @@ pub fn run() -> Result<()> {
         "Commands, on ten million URLs, a hundred URLs, and a million records",
         &["command", "seconds", "peak MB", "ratio (goal)"],
     );
-    let row =
-        |name: &str, command: String, input: &str, versus: Option<(f64, f64)>| -> Result<f64> {
-            let Cost { seconds: time, peak_megabytes: peak, .. } =
-                measure(&command, input, if versus.is_some() { 2 } else { 3 })?;
-            table.row(&[
-                format!("`{name}`"),
-                figure(time),
-                figure(peak),
-                versus.map_or(String::new(), |(ours, goal)| {
-                    table.ratio(name, time / ours, Some(goal))
-                }),
-            ]);
-            Ok(time)
-        };
-    let seen = |arguments: &str, input: &str| {
+    let row = |name: &str, cost: Cost, versus: Option<(f64, f64)>| {
+        table.row(&[
+            format!("`{name}`"),
+            figure(cost.seconds),
+            figure(cost.peak_megabytes),
+            versus.map_or(String::new(), |(ours, goal)| {
+                table.ratio(name, cost.seconds / ours, Some(goal))
+            }),
+        ]);
+        cost.seconds
+    };
+    let seen_into = |output: &str, arguments: &str, input: &str| -> Result<f64> {
         let command = format!("{SEEN} {arguments}")
             .replace("LARGE", &filter)
             .replace("SMALL", &small)
             .replace("MILLION", &of_million)
             .replace("MERGED", &merged);
-        row(&format!("seen {arguments}"), command, input, None)
+        Ok(row(&format!("seen {arguments}"), measure_into(output, &command, input, 3)?, None))
     };
+    let seen = |arguments: &str, input: &str| seen_into(NOWHERE, arguments, input);
 
     let uniq = seen("uniq --rate 1e-9", &urls)?;
     for (name, arguments) in [("huniq", ""), ("runiq", " -")] {
-        row(
-            name,
-            format!("{}{arguments}", tools::path(&format!("bin/{name}"))?.display()),
-            &urls,
-            Some((uniq, 3.0)),
-        )?;
+        let command = format!("{}{arguments}", tools::path(&format!("bin/{name}"))?.display());
+        row(name, measure(&command, &urls, 2)?, Some((uniq, 3.0)));
     }
     seen("filter build -o LARGE --capacity 10000000", &urls)?;
     seen("filter merge -o MERGED LARGE LARGE", &few)?;
@@ -147,8 +142,11 @@ pub fn run() -> Result<()> {
     // With ten million patterns, grep needs minutes and over 14 GB.
     let million = write_lines("million", (0..1_000_000).map(|i| Shape::Url.text(i)))?;
     seen("filter build -o MILLION", &million)?;
-    let check = seen("filter check MILLION", &urls)?;
-    row("grep -Fxf MILLION", format!("grep -Fxf {million}"), &urls, Some((check, 5.0)))?;
+    // Both print to a file, since grep stops at its first match when it prints to /dev/null.
+    let output = tools::scratch("output")?;
+    let check = seen_into(&output, "filter check MILLION", &urls)?;
+    let grep = measure_into(&output, &format!("grep -Fxf {million}"), &urls, 2)?;
+    row("grep -Fxf MILLION", grep, Some((check, 5.0)));
     seen("filter build -o SMALL", &few)?;
     seen("filter check SMALL", &few)?;
     seen("explain --text one two", &few)?;
