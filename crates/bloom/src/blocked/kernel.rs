@@ -179,9 +179,13 @@ macro_rules! call_kernel {
     ($level:expr, $simd:ident => $kernel:expr) => {
         match $level {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            fearless_simd::Level::Avx2($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] move || $kernel)
+            }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $kernel),
+            fearless_simd::Level::Avx512($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] move || $kernel)
+            }
             _ => $crate::blocked::kernel::call_on_other_level($level, move |level| {
                 dispatch!(level, $simd => $kernel)
             }),

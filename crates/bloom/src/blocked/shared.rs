@@ -4,7 +4,7 @@ use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x8};
+use fearless_simd::{dispatch, u64x8};
 use fixedbitset::FixedBitSet;
 use hashkit::{Hashed, Key, KeyHash};
 use seen_core::memory::{AtomicLine, AtomicLines, prefetch_for_writing};

@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::fmt;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 use seen_core::memory::{AlignedLines, prefetch};
 use twox_hash::XxHash64;
 
