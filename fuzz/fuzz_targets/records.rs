@@ -1,10 +1,11 @@
-//! The readers of lines, JSON, tables and pages. What is written back must read as the same records.
+//! The readers of lines, JSON, tables and pages, and the cutter. What is written back whole must
+//! read as the same records.
 #![no_main]
 
 use std::path::Path;
 
 use seen_records::{
-    Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Replay, Writing,
+    Chunk, Cutter, Encoding, Error, Format, KeyReader, RecordReader, RecordWriter, Replay, Writing,
 };
 
 const FORMATS: [Option<Format>; 6] = [
@@ -44,12 +45,21 @@ fn copy(reader: &RecordReader, path: &Path) -> Result<(Vec<String>, Vec<u8>), Er
     Ok((texts, written))
 }
 
+/// Writes a file's records without their first and third lines.
+fn cut(reader: &RecordReader, path: &Path) -> Result<(), Error> {
+    let Ok(mut cutter) = Cutter::new(reader) else { return Ok(()) };
+    let lines = |chunk: &Chunk<'_>| Ok::<_, Error>(vec![vec![0, 2]; chunk.records.len()]);
+    let inputs = cutter.inputs(&[path])?;
+    inputs.iter().try_for_each(|input| cutter.write_shard(input, &mut Vec::new(), lines))
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The settings come last, so that a seed starts as its format does.
     let Some((content, &settings)) = bytes.split_last_chunk() else { return };
     let (reader, file) = (reader_for(settings), tempfile::NamedTempFile::new().unwrap());
     std::fs::write(&file, content).unwrap();
     _ = KeyReader::default().read(&[&file], |_| Ok::<(), Error>(()));
+    _ = cut(&reader, file.path());
 
     let Ok((texts, written)) = copy(&reader, file.path()) else { return };
     let can_be_read_again = match reader.format {
