@@ -61,7 +61,7 @@ pub struct BlockedFilter<S> {
     is_usual: bool,
 }
 
-/// The code that serves a filter's layout. All but the general one are inlined into callers.
+/// The code that serves a filter's layout. That for up to two lines is inlined into callers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Path {
     /// A key uses all the lanes of one line.
