@@ -29,7 +29,7 @@ enum Task {
     Bench(bench::Options),
     /// Check that each crate installs alone, and never resolves to a stranger's namesake
     Packages(packages::Options),
-    /// Test on the minimum Rust version, on aarch64 and wasm32, and with each feature alone
+    /// Test on aarch64 and wasm32, and check each feature alone
     Targets,
     /// Fuzz every reader
     Fuzz(fuzz::Options),

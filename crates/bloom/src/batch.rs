@@ -10,7 +10,6 @@
 //! dependent instructions into two short ones, which the processor overlaps better.
 
 use alloc::vec::Vec;
-use core::convert::Infallible;
 use core::ops::BitOrAssign;
 
 use fixedbitset::FixedBitSet;
@@ -139,7 +138,7 @@ pub(crate) fn sum<K>(
     keys: impl IntoIterator<Item = K>,
     mut visit: impl FnMut(&[K]) -> usize,
 ) -> usize {
-    let Ok(sum) = try_sum(keys, |_, batch| Ok::<_, Infallible>(visit(batch)));
+    let Ok(sum) = try_sum(keys, |_, batch| Ok::<_, !>(visit(batch)));
     sum
 }
 

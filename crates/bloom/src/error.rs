@@ -91,7 +91,7 @@ impl Error {
         allowed: &'static str,
         value: u64,
     ) -> Result<(), Self> {
-        if valid { Ok(()) } else { Err(Self::Parameter { name, allowed, value }) }
+        valid.ok_or(Self::Parameter { name, allowed, value })
     }
 
     /// Fails with [`Error::Mismatch`] at the first `(what, left, right)` whose sides differ.

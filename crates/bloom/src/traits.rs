@@ -63,7 +63,7 @@ impl<K: ?Sized, F: Contains<K> + ?Sized> Contains<K> for &F {
 
 /// A filter that takes keys of type `K`. For one that threads share, a reference does too.
 pub trait Insert<K: ?Sized>: Contains<K> {
-    /// The reason why a key may be refused. It is `Infallible` for a filter that takes every key.
+    /// The reason why a key may be refused. It is `!` for a filter that takes every key.
     type Error: Error + Send + Sync + 'static;
 
     /// Adds a key, and returns whether it was surely not there yet.

@@ -33,7 +33,7 @@ impl HasherId {
     /// Fails with [`HasherError::Mismatch`] if `offered` is another hasher.
     #[inline]
     pub fn require(self, offered: Self) -> Result<(), HasherError> {
-        if self == offered { Ok(()) } else { Err(HasherError::Mismatch { needed: self, offered }) }
+        (self == offered).ok_or(HasherError::Mismatch { needed: self, offered })
     }
 }
 

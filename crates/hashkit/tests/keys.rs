@@ -1,5 +1,6 @@
 //! Which values are the same key, under every hasher.
 
+use std::assert_matches;
 use std::collections::HashSet;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZero;
@@ -133,9 +134,9 @@ fn a_hash_is_refused_by_other_hashers() {
 fn the_secret_is_needed_and_never_shown() {
     let hasher = KeyHasher::keyed([0xab; 16]);
     assert!(!format!("{hasher:?} {:x?}", hasher.id()).contains("abab"));
-    assert!(matches!(hasher.id().resolve(None), Err(HasherError::NotSupplied(_))));
+    assert_matches!(hasher.id().resolve(None), Err(HasherError::NotSupplied(_)));
     let wrong = hasher.id().resolve(Some(KeyHasher::keyed([0; 16])));
-    assert!(matches!(wrong, Err(HasherError::Mismatch { .. })));
+    assert_matches!(wrong, Err(HasherError::Mismatch { .. }));
 }
 
 #[test]

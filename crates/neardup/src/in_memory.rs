@@ -1,6 +1,5 @@
 //! Running the stages on records that fit in memory.
 
-use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
@@ -130,13 +129,13 @@ impl Likened for SketchRef<'_> {
 impl<'a> Records<ShortRank> for &'a Corpus<'_> {
     type Sketch = SketchRef<'a>;
     type Text = &'a str;
-    type Error = Infallible;
+    type Error = !;
 
-    fn sketch(&mut self, rank: ShortRank) -> Result<SketchRef<'a>, Infallible> {
+    fn sketch(&mut self, rank: ShortRank) -> Result<SketchRef<'a>, !> {
         Ok(self.sketch_of(rank))
     }
 
-    fn text(&mut self, rank: ShortRank) -> Result<&'a str, Infallible> {
+    fn text(&mut self, rank: ShortRank) -> Result<&'a str, !> {
         Ok(self.texts[rank.index()])
     }
 }

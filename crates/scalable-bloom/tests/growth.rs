@@ -1,5 +1,7 @@
 //! Growth: when it happens, what it costs, and what is left when it is refused.
 
+use std::assert_matches;
+
 use scalable_bloom::{
     Builder, FixedBitSet, GrowthLimit, KeyHasher, ScalableBloomFilter, ScalableBloomView, Seed,
 };
@@ -77,7 +79,7 @@ fn refused_growth_loses_no_key() {
     let mut filter = builder(100).memory_limit(4000).build().unwrap();
     let mut new = FixedBitSet::new();
     let error = filter.insert_many_into(&keys, &mut new).unwrap_err();
-    assert!(matches!(error.limit(), GrowthLimit::Memory { limit: 4000, .. }));
+    assert_matches!(error.limit(), GrowthLimit::Memory { limit: 4000, .. });
     assert!(filter.size_in_bytes() <= 4000);
     assert_eq!(new.count_ones(..) as u64, filter.capacity());
     assert!(filter.contains_many(&keys[..error.accepted()]).is_full());

@@ -1,5 +1,7 @@
 //! Which lines are cut, and what stays around them.
 
+use std::assert_matches;
+
 use seen_core::parts::PART_SEPARATOR;
 use seen_passages::{Error, Trimmer};
 
@@ -76,5 +78,5 @@ fn a_named_batch_can_be_run_again() {
 #[test]
 fn a_filter_of_keys_is_refused() {
     let keys = scalable_bloom::ScalableBloomFilter::new(0.01).unwrap();
-    assert!(matches!(Trimmer::from_bytes(&keys.to_bytes()), Err(Error::NotParagraphs)));
+    assert_matches!(Trimmer::from_bytes(&keys.to_bytes()), Err(Error::NotParagraphs));
 }

@@ -229,5 +229,5 @@ impl<T, P: Into<Problem>> Locate<T> for Result<T, P> {
 /// Fails with the problem unless the condition holds.
 #[inline]
 pub(crate) fn require(condition: bool, otherwise: Problem) -> Result<(), Problem> {
-    if condition { Ok(()) } else { Err(otherwise) }
+    condition.ok_or(otherwise)
 }

@@ -67,6 +67,6 @@ impl Error {
         allowed: &'static str,
         value: u32,
     ) -> Result<(), Self> {
-        if valid { Ok(()) } else { Err(Self::Parameter { name, allowed, value: value.into() }) }
+        valid.ok_or(Self::Parameter { name, allowed, value: value.into() })
     }
 }

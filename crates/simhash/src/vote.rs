@@ -200,8 +200,8 @@ mod tests {
     fn every_level_matches_the_reference() {
         let mut random = fastrand::Rng::with_seed(1);
         for len in (0..20).chain([119, 120, 121, 240, 241, 1000]) {
-            let mixed = Vec::from_iter((0..len).map(|_| random.u64(..)));
-            let weights = Vec::from_iter((0..len).map(|_| random.i64(-3..4)));
+            let mixed = Vec::from_fn(len, |_| random.u64(..));
+            let weights = Vec::from_fn(len, |_| random.i64(-3..4));
             for (hashes, tie) in
                 [(&mixed, Tie::Zero), (&mixed, Tie::One), (&vec![u64::MAX; len], Tie::Zero)]
             {

@@ -1,5 +1,7 @@
 //! The default scheme, weights, and the written forms of a fingerprint.
 
+use std::assert_matches;
+
 use simhash::{Error, Features, Fingerprint, IdfModel, Scheme, SimHasher, Weights, words};
 
 fn hasher(bits: u32) -> SimHasher {
@@ -98,16 +100,16 @@ fn weights_do_not_depend_on_order() {
 #[test]
 fn bad_weights_are_errors() {
     for weight in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
-        assert!(matches!(
+        assert_matches!(
             hasher(64).fingerprint_weighted_f64([("a", 1.0), ("b", weight)]),
             Err(Error::Weight(_))
-        ));
+        );
     }
     assert!(hasher(64).fingerprint_weighted([("a", i64::MAX)]).is_ok());
-    assert!(matches!(
+    assert_matches!(
         hasher(64).fingerprint_weighted([("a", i64::MAX), ("b", -1)]),
         Err(Error::WeightOverflow)
-    ));
+    );
     assert!(Scheme::new(Features::CharNgrams(0), Weights::Set).is_err());
 }
 
@@ -140,11 +142,11 @@ fn idf_lets_rare_words_decide() {
     assert_eq!(weighted.fingerprint_many(&["the zebra of"]), [weighted.fingerprint("zebra")]);
 
     assert_eq!(Scheme::from_bytes(&weighted.scheme().to_bytes()).unwrap(), weighted.scheme());
-    assert!(matches!(SimHasher::new(weighted.scheme()), Err(Error::ModelNeeded)));
+    assert_matches!(SimHasher::new(weighted.scheme()), Err(Error::ModelNeeded));
     assert!(SimHasher::with_idf(weighted.scheme(), model.clone()).is_ok());
     assert!(SimHasher::with_idf(Scheme::DEFAULT, model.clone()).is_err());
     model.insert("one more");
-    assert!(matches!(SimHasher::with_idf(weighted.scheme(), model), Err(Error::SchemeMismatch)));
+    assert_matches!(SimHasher::with_idf(weighted.scheme(), model), Err(Error::SchemeMismatch));
 }
 
 #[test]
@@ -163,10 +165,10 @@ fn a_batch_equals_its_texts() {
 fn widths_and_schemes_do_not_mix() {
     let [narrow, wide] = [64, 256].map(|bits| hasher(bits).fingerprint("some text"));
     assert_eq!(narrow.to_words()[0], wide.to_words()[0]);
-    assert!(matches!(narrow.distance(wide), Err(Error::WidthMismatch(64, 256))));
+    assert_matches!(narrow.distance(wide), Err(Error::WidthMismatch(64, 256)));
     let seeded =
         SimHasher::new(Scheme::DEFAULT.with_seed(1).unwrap()).unwrap().fingerprint("some text");
-    assert!(matches!(narrow.distance(seeded), Err(Error::SchemeMismatch)));
+    assert_matches!(narrow.distance(seeded), Err(Error::SchemeMismatch));
     assert!(narrow.distance(seeded.to_string().parse().unwrap()).unwrap() > 10);
     assert!(Scheme::DEFAULT.with_bits(96).is_err() && "md5".parse::<Scheme>().is_err());
 }
@@ -231,9 +233,9 @@ fn bad_written_forms_are_errors() {
     ] {
         assert!(text.parse::<Fingerprint>().is_err(), "{text}");
     }
-    assert!(matches!(
+    assert_matches!(
         Fingerprint::from_decimal("18446744073709551616", 64),
         Err(Error::Overflow(64))
-    ));
+    );
     assert!(Fingerprint::from_decimal(&"9".repeat(78), 256).is_err());
 }

@@ -55,11 +55,10 @@ pub struct Options {
 
 fn distinct_lines(path: &Path) -> Result<Vec<Vec<u8>>> {
     let bytes = std::fs::read(path).with_context(|| path.display().to_string())?;
-    let lines =
-        bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|&byte| byte == b'\n');
+    let lines = bytes.trim_prefix("\u{feff}".as_bytes()).split(|&byte| byte == b'\n');
     let mut seen = HashSet::new();
     let keys = lines
-        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+        .map(|line| line.trim_suffix(b"\r"))
         .filter(|key| !key.is_empty() && seen.insert(*key));
     let keys = Vec::from_iter(keys.map(<[u8]>::to_vec));
     ensure!(!keys.is_empty(), "{} has no keys", path.display());

@@ -63,7 +63,7 @@ fn check(plan: Plan, hasher: KeyHasher) {
         positions(&plan, &hasher, key).iter().for_each(|p| bytes[p / 8] |= 1 << (p % 8));
     }
     let found: Vec<bool> = probes.iter().map(|&key| has(&bytes, key)).collect();
-    let bools = |bits: fixedbitset::FixedBitSet| Vec::from_iter((0..bits.len()).map(|i| bits[i]));
+    let bools = |bits: fixedbitset::FixedBitSet| Vec::from_fn(bits.len(), |i| bits[i]);
 
     for level in levels() {
         let empty =

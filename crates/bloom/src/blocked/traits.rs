@@ -1,7 +1,5 @@
 //! The blocked filters behind the traits that all filters share.
 
-use core::convert::Infallible;
-
 use fixedbitset::FixedBitSet;
 use hashkit::Key;
 
@@ -26,14 +24,14 @@ impl<S: Storage, K: Key + ?Sized> Contains<K> for BlockedFilter<S> {
 }
 
 impl<K: Key + ?Sized> Insert<K> for BloomFilter {
-    type Error = Infallible;
+    type Error = !;
 
     #[inline(always)]
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(key))
     }
 
-    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible>
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, !>
     where
         K: Sized,
     {
@@ -43,14 +41,14 @@ impl<K: Key + ?Sized> Insert<K> for BloomFilter {
 
 #[cfg(target_has_atomic = "64")]
 impl<K: Key + ?Sized> Insert<K> for &SharedBloomFilter {
-    type Error = Infallible;
+    type Error = !;
 
     #[inline]
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(key))
     }
 
-    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible>
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, !>
     where
         K: Sized,
     {

@@ -1,7 +1,5 @@
 //! The classic filter behind the traits that all filters share.
 
-use core::convert::Infallible;
-
 use super::{ClassicBloomFilter, NamedHasher, Positions};
 use crate::{Contains, FixedBitSet, Insert, Statistics};
 
@@ -20,14 +18,14 @@ impl<K: ?Sized, H: Positions<K>> Contains<K> for ClassicBloomFilter<H> {
 }
 
 impl<K: ?Sized, H: Positions<K>> Insert<K> for ClassicBloomFilter<H> {
-    type Error = Infallible;
+    type Error = !;
 
     #[inline]
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(key))
     }
 
-    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible>
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, !>
     where
         K: Sized,
     {

@@ -11,7 +11,6 @@
 //! ```
 
 use alloc::vec::Vec;
-use core::convert::Infallible;
 
 use murmur3::murmur3_x64_128_of_slice;
 
@@ -141,7 +140,7 @@ impl GuavaFilter {
         let header = bytes.len();
         bytes.extend(self.bits.bytes());
         // Java writes each word big-endian.
-        bytes[header..].chunks_exact_mut(8).for_each(<[u8]>::reverse);
+        bytes[header..].as_chunks_mut::<8>().0.iter_mut().for_each(|word| word.reverse());
         bytes
     }
 
@@ -201,13 +200,13 @@ impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for GuavaFilter {
 }
 
 impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for GuavaFilter {
-    type Error = Infallible;
+    type Error = !;
 
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(*key))
     }
 
-    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible> {
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, !> {
         Ok(self.insert_many(keys))
     }
 }

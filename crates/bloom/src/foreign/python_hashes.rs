@@ -13,7 +13,6 @@
 //! ```
 
 use alloc::{format, vec::Vec};
-use core::convert::Infallible;
 
 use sha1::{Digest, Sha1};
 
@@ -190,9 +189,9 @@ impl<K: AsRef<[u8]> + ?Sized> Contains<K> for PythonHashesFilter {
 }
 
 impl<K: AsRef<[u8]> + ?Sized> Insert<K> for PythonHashesFilter {
-    type Error = Infallible;
+    type Error = !;
 
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(key))
     }
 }

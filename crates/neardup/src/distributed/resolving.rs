@@ -12,7 +12,6 @@
 //!
 //! A link is a reason, which is a score and a rule, and then a rank.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -93,13 +92,13 @@ struct Members {
 impl Records<Rank> for Members {
     type Sketch = Sketch;
     type Text = Arc<str>;
-    type Error = Infallible;
+    type Error = !;
 
-    fn sketch(&mut self, rank: Rank) -> Result<Sketch, Infallible> {
+    fn sketch(&mut self, rank: Rank) -> Result<Sketch, !> {
         Ok(self.sketcher.sketch(&self.texts[&rank]))
     }
 
-    fn text(&mut self, rank: Rank) -> Result<Arc<str>, Infallible> {
+    fn text(&mut self, rank: Rank) -> Result<Arc<str>, !> {
         Ok(Arc::clone(&self.texts[&rank]))
     }
 

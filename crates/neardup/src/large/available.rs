@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
 /// Returns the least of the system's free memory, the container's limit and that of `ulimit`.
 pub(super) fn memory() -> Option<u64> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    let system = System::new_with_specifics(
+        RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
+    );
+    let free = system.ok().map(|system| system.available_memory()).filter(|&bytes| bytes > 0);
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let container = control_group_limit(&groups, Path::new("/sys/fs/cgroup"));
     [free, container, address_space_limit()].into_iter().flatten().min()
@@ -14,7 +17,7 @@ pub(super) fn memory() -> Option<u64> {
 
 /// Returns the lowest limit on Linux's control groups that a process is in, or on those above them.
 ///
-/// `sysinfo` sees only the root group at our minimum Rust version, which misses a batch job's limit.
+/// `sysinfo` gives up at a group without a memory controller, and so misses a batch job's limit above it.
 fn control_group_limit(groups: &str, mount: &Path) -> Option<u64> {
     let limit_of = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;

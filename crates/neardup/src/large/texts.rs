@@ -28,7 +28,7 @@ impl Checksum {
 
     /// Fails unless a later reading was the same as this one.
     pub fn require(self, later: Self) -> Result<(), Error> {
-        if self == later { Ok(()) } else { Err(Error::Changed) }
+        (self == later).ok_or(Error::Changed)
     }
 }
 

@@ -146,7 +146,7 @@ impl<const WORDS: usize> Buffer<WORDS> {
             .iter()
             .fold((u64::MAX, 0), |(least, most), row| (least.min(row[0]), most.max(row[0])));
         let bits = (rows.len() / 4).clamp(2, 1 << 16).ilog2();
-        let shift = (u64::BITS - most.wrapping_sub(least).leading_zeros()).saturating_sub(bits);
+        let shift = most.wrapping_sub(least).bit_width().saturating_sub(bits);
         let list_of = |row: &Row<WORDS>| ((row[0] - least) >> shift) as usize;
         let mut ends = vec![0; (1 << bits) + 1];
         rows.iter().for_each(|row| ends[list_of(row) + 1] += 1);

@@ -104,10 +104,8 @@ impl Run {
     }
 
     pub fn verify(&self) -> Result<(), FormatError> {
-        match XxHash3_64::oneshot(self.as_bytes()) == self.outline.checksum {
-            true => Ok(()),
-            false => Err(FormatError::Checksum("index")),
-        }
+        let is_whole = XxHash3_64::oneshot(self.as_bytes()) == self.outline.checksum;
+        is_whole.ok_or(FormatError::Checksum("index"))
     }
 }
 

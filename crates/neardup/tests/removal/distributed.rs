@@ -1,5 +1,6 @@
 //! The steps for a cluster, under an engine whose workers have nothing in common.
 
+use std::assert_matches;
 use std::collections::HashMap;
 
 use neardup::distributed::{Outcome, Row, Step, Worker};
@@ -141,9 +142,9 @@ fn bad_records_are_refused() {
     let run = |readings| Engine::new(Deduplicator::new(), 3).deduplicate(readings).unwrap_err();
     let [two, changed, three] = [&["a", "b"][..], &["a", "c"], &["a", "b", "c"]].map(numbered);
     for readings in [[&two, &changed], [&two, &three], [&three, &two]] {
-        assert!(matches!(run(readings), Error::Changed));
+        assert_matches!(run(readings), Error::Changed);
     }
     let (repeated, damaged) = ([&two[..], &changed[1..]].concat(), numbered(&[b"a", b"\xff"]));
-    assert!(matches!(run([&repeated; 2]), Error::RepeatedId(found) if found == id(1)));
-    assert!(matches!(run([&damaged; 2]), Error::NotUtf8(found) if found == id(1)));
+    assert_matches!(run([&repeated; 2]), Error::RepeatedId(found) if found == id(1));
+    assert_matches!(run([&damaged; 2]), Error::NotUtf8(found) if found == id(1));
 }

@@ -1,5 +1,6 @@
 //! A corpus that does not fit gets the verdicts of one that does.
 
+use std::assert_matches;
 use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 
@@ -107,11 +108,11 @@ fn failures_name_their_cause_and_leave_no_file() {
         DEFAULT.deduplicate_large(&budget, |feed| feed(Piece::new(texts)))
     };
 
-    assert!(matches!(run(Budget::new(1000), &[]), Err(Error::Budget { .. })));
-    assert!(matches!(
+    assert_matches!(run(Budget::new(1000), &[]), Err(Error::Budget { .. }));
+    assert_matches!(
         run(least(), &[&"long ".repeat(200_000)]),
         Err(Error::Budget { needed: 8_000_000, .. })
-    ));
+    );
     let nowhere = least().scratch_in(folder.path().join("missing"));
     assert!(run(nowhere.clone(), &texts).unwrap_err().to_string().contains("missing"));
     assert_eq!(run(nowhere, &texts[..100]).unwrap().len(), 100);
@@ -122,5 +123,5 @@ fn failures_name_their_cause_and_leave_no_file() {
         assert_eq!(folder.path().read_dir().unwrap().count(), 0);
         feed(Piece::new(&[["first", "later"][readings.replace(1)]]))
     });
-    assert!(matches!(changed, Err(Error::Changed)));
+    assert_matches!(changed, Err(Error::Changed));
 }

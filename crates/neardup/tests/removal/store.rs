@@ -1,5 +1,6 @@
 //! The store on disk.
 
+use std::assert_matches;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -63,7 +64,7 @@ fn only_what_is_committed_is_there_again() {
         (store.remove("one").unwrap(), ids(&store)),
         (1, vec!["two".into(), "three".into()])
     );
-    assert!(matches!(Store::open(&path, DEFAULT), Err(Error::Busy)));
+    assert_matches!(Store::open(&path, DEFAULT), Err(Error::Busy));
     let reader = Store::open_read_only(&path, DEFAULT).unwrap();
     assert!(ids(&reader) == ["one"] && matches!(reader.add("x", "y"), Err(Error::ReadOnly)));
 
@@ -281,7 +282,7 @@ fn write_until_killed(path: &Path) {
     let store = Store::open(path, DEFAULT).unwrap();
     let first =
         ids(&store).iter().filter_map(|id| id.parse::<u32>().ok()).max().map_or(0, |last| last + 1);
-    for number in first.. {
+    for number in first..u32::MAX {
         store.add(&number.to_string(), &text(number)).unwrap();
         if number % 10 == 9 {
             store.remove(&(number - 1).to_string()).unwrap();

@@ -47,6 +47,6 @@ impl FormatError {
     /// # Errors
     /// Fails with [`FormatError::Invalid`], naming `field`, unless `valid` is true.
     pub fn check(valid: bool, field: &'static str) -> Result<(), Self> {
-        if valid { Ok(()) } else { Err(Self::Invalid(field)) }
+        valid.ok_or(Self::Invalid(field))
     }
 }

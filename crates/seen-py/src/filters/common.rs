@@ -1,6 +1,5 @@
 //! What all filters do.
 
-use std::convert::Infallible;
 use std::fmt::Display;
 
 use bloom::{KeyHasher, Seed};
@@ -27,11 +26,16 @@ pub fn hasher(seed: u64, secret: Option<PyBackedBytes>) -> PyResult<KeyHasher> {
 pub trait Refusal: Display + Send {
     /// Returns how many keys of the piece went in.
     fn accepted(&self) -> usize;
+
+    /// Returns the exception that Python raises for it.
+    fn to_exception(&self) -> PyErr {
+        FullError::new_err(self.to_string())
+    }
 }
 
-impl Refusal for Infallible {
+impl Refusal for ! {
     fn accepted(&self) -> usize {
-        match *self {}
+        *self
     }
 }
 
@@ -65,7 +69,7 @@ pub fn insert_pieces<E: Refusal>(
     let outcome = for_each_piece(batch, &mut |keys| {
         let outcome = insert(keys);
         accepted += outcome.as_ref().map_or_else(E::accepted, |()| with_keys!(keys => keys.len()));
-        outcome.map_err(|refusal| FullError::new_err(refusal.to_string()))
+        outcome.map_err(|refusal| refusal.to_exception())
     });
     outcome.map_err(|error| with_accepted(batch.py(), error, accepted))
 }
@@ -82,9 +86,9 @@ macro_rules! filter_methods {
             use pyo3::exceptions::PyTypeError;
             use pyo3::pybacked::PyBackedBytes;
             use pyo3::types::{PyList, PyTuple};
-            use $crate::errors::{FullError, OrRaise};
+            use $crate::errors::OrRaise;
             use $crate::filters::answers::Answers;
-            use $crate::filters::common::{hasher, insert_pieces, with_accepted};
+            use $crate::filters::common::{Refusal, hasher, insert_pieces, with_accepted};
             use $crate::input::{Value, for_each_piece, with_keys};
             use $crate::saving;
 
@@ -102,7 +106,7 @@ macro_rules! filter_methods {
                 fn add(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
                     let value = Value::of(key)?;
                     let outcome = self.0.write().try_insert(&value);
-                    outcome.map_err(|refusal| with_accepted(key.py(), FullError::new_err(refusal.to_string()), 0))
+                    outcome.map_err(|refusal| with_accepted(key.py(), Refusal::to_exception(&refusal), 0))
                 }
 
                 /// Adds the keys in order, and returns how many were new.

@@ -1,7 +1,5 @@
 //! The filter of a fixed size.
 
-use std::convert::Infallible;
-
 use bloom::Plan;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -18,7 +16,7 @@ use crate::threads::Shared;
 #[pyclass(frozen, module = "seen")]
 pub struct BloomFilter(Shared<bloom::BloomFilter>);
 
-filter_methods!(BloomFilter, bloom::BloomFilter, Ok::<(), Infallible>);
+filter_methods!(BloomFilter, bloom::BloomFilter, Ok::<(), !>);
 
 // Whatever locks two filters keeps the GIL, so that no two such calls can wait for each other.
 #[pymethods]

@@ -18,7 +18,7 @@ const CHUNK_BYTES: usize = 2 << 20;
 const LEAST_SHORT_RECORDS: usize = 1 << 10;
 
 fn without_ending(line: &str) -> &str {
-    line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
+    line.strip_suffix('\n').map_or(line, |line| line.trim_suffix('\r'))
 }
 
 /// What has been read so far, in all inputs.

@@ -2,7 +2,7 @@ use super::*;
 
 fn spelled(text: &str) -> String {
     let tokens = Tokens::new(text);
-    Vec::from_iter((0..tokens.len()).map(|index| tokens.spelling(index))).join(" ")
+    Vec::from_fn(tokens.len(), |index| tokens.spelling(index)).join(" ")
 }
 
 #[test]

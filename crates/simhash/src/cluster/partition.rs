@@ -63,7 +63,7 @@ pub(super) fn partition(graph: &Graph<'_>, fingerprints: &[Words], min_density: 
     let is_core = |node: usize| densities[node] >= min_density;
 
     let mut sets = UnionFind { parents: (0..nodes.len()).collect() };
-    let mut is_placed = Vec::from_iter((0..nodes.len()).map(is_core));
+    let mut is_placed = Vec::from_fn(nodes.len(), is_core);
     for (node, is_placed) in is_placed.iter_mut().enumerate() {
         let to_cores = graph.links(node).filter(|link| is_core(link.to));
         if is_core(node) {

@@ -290,10 +290,8 @@ impl Index {
 
 /// Fails if an index of `len` entries has no room for `more`.
 fn check_room(len: usize, more: usize) -> Result<(), Error> {
-    match more <= MAX_ENTRIES - len {
-        true => Ok(()),
-        false => Err(Error::TooMany { what: "entries in one index", limit: MAX_ENTRIES as u64 }),
-    }
+    let has_room = more <= MAX_ENTRIES - len;
+    has_room.ok_or(Error::TooMany { what: "entries in one index", limit: MAX_ENTRIES as u64 })
 }
 
 impl fmt::Debug for Index {

@@ -14,7 +14,6 @@
 mod header;
 
 use alloc::vec::Vec;
-use core::convert::Infallible;
 use core::fmt;
 
 use fearless_simd::{Level, dispatch};
@@ -269,13 +268,13 @@ impl<'a, K: Copy + Into<Value<'a>>> Contains<K> for ParquetFilter {
 }
 
 impl<'a, K: Copy + Into<Value<'a>>> Insert<K> for ParquetFilter {
-    type Error = Infallible;
+    type Error = !;
 
-    fn try_insert(&mut self, key: &K) -> Result<bool, Infallible> {
+    fn try_insert(&mut self, key: &K) -> Result<bool, !> {
         Ok(self.insert(*key))
     }
 
-    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, Infallible> {
+    fn try_insert_many(&mut self, keys: &[K]) -> Result<usize, !> {
         Ok(self.insert_many(keys))
     }
 }
