@@ -61,8 +61,10 @@ impl RecordReader {
         let mut visit = |frame: &Frame, records: &[Record]| {
             visit(Chunk { name: &name, input: position, frame, records })
         };
-        // HTML is stripped on all threads anyway.
-        if !self.strip_html && ahead::is_worth_a_thread(&input.path) {
+        // Plain lines take less time to read than to pass between cores, and HTML is stripped on all
+        // threads anyway.
+        let is_plain = input.format == Format::Lines && !source::is_named_compressed(&input.path);
+        if !is_plain && !self.strip_html && ahead::is_worth_a_thread(&input.path) {
             type Piece = Option<(Frame, Vec<Record>)>;
             let read = |hand_over: &mut HandOver<'_, Piece>| {
                 self.fill_sink(input, tally, &mut |frame, records| {

@@ -149,6 +149,11 @@ pub(crate) fn extension_of(path: &Path) -> String {
         .into()
 }
 
+pub(crate) fn is_named_compressed(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    compression::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 pub(crate) fn is_page(path: &Path) -> bool {
     matches!(extension_of(path).as_str(), "html" | "htm")
 }
