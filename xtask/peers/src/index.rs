@@ -30,9 +30,9 @@ fn matches(index: &Index, queries: &[u64]) -> usize {
 
 /// The index, its bytes an entry, and its microseconds a query.
 fn measure(len: u64) -> Result<(Index, f64, f64)> {
-    let (queries, before) = (queries(len), tools::memory("VmRSS")?);
+    let (queries, before) = (queries(len), tools::memory_in_use()?);
     let index = build(len);
-    let bytes = (tools::memory("VmRSS")? - before) / len as f64;
+    let bytes = (tools::memory_in_use()? - before) / len as f64;
     ensure!(matches(&index, &queries) >= queries.len(), "a match was missed");
     let query = nanoseconds_each(queries.len(), || matches(&index, &queries)) / 1e3;
     Ok((index, bytes, query))

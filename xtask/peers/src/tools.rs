@@ -48,3 +48,13 @@ pub fn memory(field: &str) -> Result<f64> {
     let line = status.lines().find_map(|line| line.strip_prefix(field)).context("no such field")?;
     Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<f64>()? * 1024.0)
 }
+
+/// Returns the resident bytes, without those that earlier sections freed and the allocator kept.
+pub fn memory_in_use() -> Result<f64> {
+    // SAFETY: This is glibc's signature, and the function only gives back pages that are free.
+    unsafe extern "C" {
+        safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+    }
+    malloc_trim(0);
+    memory("VmRSS")
+}
